@@ -1,0 +1,52 @@
+"""What the stages are given: the checked trials of the included sessions, and their context."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from ..protocols.choices import Choices
+from ..protocols.errors import FacespaceError
+from ..stimuli.faceset import FaceSet
+
+
+class CannotAnalyseError(FacespaceError):
+    """A stage lacks something. The report says what, and goes on to the next."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`trials` has a table for each task that has data, without practice or interrupted trials.
+
+    Every table has the text columns `participant`, `observer_group`, `own_group` (that observer group's
+    own face group; empty when unknown), `protocol` and `phase`, and the numbers `block`, `trial` and
+    `rt`. Absent text is empty and absent numbers are NaN. A participant has one session of a protocol.
+
+    - recognition: test trials, of one protocol. `face`, `face_group`, `studied` (bool), `said_old` (1, 0,
+      or NaN if unanswered), `response` (1 = certain old up to `scale_max`; NaN for old/new answers),
+      `list`, `block_order` (text).
+    - rating: `face`, `face_group`, `question`, `response`, `scale_min`, `scale_max` (0 and 1 for yes/no).
+    - similarity: one protocol. `left_face`, `right_face`, `left_group`, `right_group`, `response` (high is
+      similar), `scale_min`, `scale_max`.
+    - naming: all phases, of one protocol. `face`, `face_group`, `cycle`, `name`, `response`, `chosen_face`
+      (empty if unanswered), `correct` (1, 0, or NaN where nothing was asked).
+    """
+
+    trials: Mapping[str, pd.DataFrame]
+    face_sets: Mapping[str, FaceSet] = field(default_factory=dict)  # by task, where the images are at hand
+    # A row an answer: participant, protocol, item (such as contact_now_A), response (a number), label.
+    questionnaire: pd.DataFrame = field(default_factory=pd.DataFrame)
+    choices: Choices = field(default_factory=Choices)
+    seed: int = 0
+    simulated: bool = False
+
+    def task(self, task: str) -> pd.DataFrame:
+        if task not in self.trials:
+            raise CannotAnalyseError(f"There are no {task} sessions.")
+        return self.trials[task]
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """A stream of its own for each use, so that no result depends on which stages ran before."""
+        return np.random.default_rng([self.seed, crc32(purpose.encode())])

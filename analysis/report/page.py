@@ -1,0 +1,88 @@
+"""Sections as one self-contained HTML page, with their tables and figures as files beside it."""
+
+import base64
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader
+from matplotlib import rc_context
+
+from ...data.tables import write_table
+from .blocks import Plot, Section, Table
+from .style import STYLE, bounded, number
+
+_HEADINGS = {"d_prime": "d′", "a_prime": "A′", "criterion": "C", "ci_low": "95% CI from", "ci_high": "to"}
+
+
+def write_page(file: Path, title: str, sections: Sequence[Section], banners: Sequence[str] = ()) -> None:
+    """Write the page, and `tables/` and `figures/` in its folder."""
+    pictures = {}
+    for block in (block for section in sections for block in section.blocks):
+        if isinstance(block, Table) and block.name:
+            write_table(block.frame, file.parent / "tables" / f"{_file_name(block.name)}.csv")
+        elif isinstance(block, Plot):
+            pictures[block] = _save_figure(block, file.parent / "figures")
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
+    )
+    page = environment.get_template("page.html").render(
+        title=title, sections=sections, banners=banners, pictures=pictures, layout=_layout
+    )
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(page, encoding="utf-8")
+
+
+def _file_name(name: str) -> str:
+    """Names may hold a user's group labels."""
+    return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
+
+
+def _save_figure(plot: Plot, folder: Path) -> str:
+    svg = io.BytesIO()
+    with rc_context(STYLE):
+        plot.figure.savefig(svg, format="svg", metadata={"Date": None})
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{_file_name(plot.name)}.svg").write_bytes(svg.getvalue())
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _layout(table: Table) -> dict[str, list]:
+    frame = table.frame if table.shown is None else table.shown
+    marked = np.zeros(frame.shape, bool) if table.marked is None else table.marked.to_numpy()
+    names = [str(name) for name in frame.columns]
+    numeric = [
+        pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes
+    ]
+    rows = [
+        list(
+            zip(
+                (_cell(value, name, table.digits) for value, name in zip(row, names, strict=True)),
+                numeric,
+                bold,
+                strict=True,
+            )
+        )
+        for row, bold in zip(frame.itertuples(index=False), marked, strict=True)
+    ]
+    headings = [_HEADINGS.get(name, name.replace("_", " ")) for name in names]
+    return {"headings": list(zip(headings, numeric, strict=True)), "rows": rows}
+
+
+def _cell(value: object, column: str, digits: int) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if value is None or value is pd.NA or value != value:
+        return "–"
+    if not isinstance(value, float):
+        return (
+            _HEADINGS.get(str(value), str(value))
+            if value in ("d_prime", "a_prime", "criterion")
+            else str(value)
+        )
+    if column == "p" or column.endswith("_p"):
+        return "< .001" if value < 0.001 else bounded(value, 3)
+    return number(value, (0 if value.is_integer() else 1) if column.startswith("df") else digits)

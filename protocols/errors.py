@@ -1,0 +1,23 @@
+"""The one kind of error that users see: a message with the file, the place and the mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FacespaceError(ValueError):
+    """A mistake that the user can mend. Commands print it without a traceback."""
+
+
+def suggest(value: str, allowed: Iterable[str]) -> str:
+    """A sentence that offers the nearest allowed value, or else all of them."""
+    by_folded = {name.casefold(): name for name in allowed}
+    if nearest := get_close_matches(value.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "There are none yet."
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Names for a message, cut short when there are many."""
+    names = [str(name) for name in names]
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

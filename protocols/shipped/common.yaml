@@ -1,0 +1,31 @@
+
+texts:
+  go_on: Press the space bar to go on.
+  rest: Take a short rest if you would like one.
+  paused: The session is paused. Press the space bar to go on, or Q to stop here.
+  resumed: Welcome back. The session will go on from where it stopped.
+  finished: That is the end. Thank you! Please tell the experimenter that you have finished.
+
+# Optional parts. Remove the # marks from those that you want.
+# consent:
+#   text: Put the wording that your ethics board approved here.
+#   agree: I agree to take part
+#   decline: I do not agree
+#   declined: Nothing has been recorded. Please tell the experimenter.
+# practice:
+#   trials: 4
+#   before: First come a few practice trials, which do not count.
+#   after: The practice is over. The task itself starts next.
+# questionnaire:
+#   - id: age
+#     text: Type your age in years, then press Enter.
+#   - id: sex
+#     text: What is your sex?
+#     labels: [female, male, another answer, prefer not to say]
+#   - id: contact_childhood_{group}
+#     text: As a child, how much time did you spend with people of group {group}?
+#     labels: [none, a little, some, a lot, nearly all]
+#   - id: contact_now_{group}
+#     text: These days, how much time do you spend with people of group {group}?
+#     labels: [none, a little, some, a lot, nearly all]
+# debrief: This study asks why some faces are easier to remember than others.

@@ -1,0 +1,29 @@
+# Familiarity and repetition judgements: O'Toole, Deffenbacher, Valentin & Abdi (1994), Experiment 2. Times are in seconds.
+task: rating
+stimuli: faces-1994
+sample: [20]  # people to simulate in each observer group
+excludes: [recognition, typicality, memorability]  # its participants must not have done these
+
+sexes: [female, male]  # cells are face group x sex; [] takes faces whatever their sex
+faces_per_cell: 60
+
+duration: 5
+blank: 5
+pace: fixed  # or self, where the last answer ends the trial
+response_gap: 0.1  # an answer counts until this long before the next face
+break_every: 60  # faces between breaks; 0 for none
+
+instructions: |
+  You will see a series of faces, one at a time, with two questions about each.
+
+  First say whether you could mistake the face for someone you know. Then say whether it has already appeared in this session. Press 1 for yes and 2 for no. An arrow marks the question to answer.
+  You may still answer after the face has gone, until the next one appears.
+questions:
+  - id: familiarity
+    text: Could you mistake this face for someone you know?
+    labels: [yes, no]
+    yes_no: true
+  - id: repetition
+    text: Has this face appeared earlier in the session?
+    labels: [yes, no]
+    yes_no: true

@@ -1,0 +1,126 @@
+"""A study folder, and its study.yaml."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from .base import Protocol
+from .choices import Choices
+from .errors import FacespaceError, suggest
+from .settings import Count, Name, Names, PositiveCount, Seconds, Settings, Share, YamlFile
+from .tasks import TASKS
+
+Check = Literal["unfinished", "missing", "one_key", "too_fast", "chance", "timing", "long_gap"]
+
+
+class Display(Settings):
+    screen: Count = 0
+    window: tuple[PositiveCount, PositiveCount] = (1280, 720)
+    font: Name | None = None
+    scale: PositiveFloat | None = None
+    face_degrees: Annotated[float, Field(gt=0, lt=90)] | None = None
+    distance_cm: PositiveFloat | None = None
+    width_cm: PositiveFloat | None = None
+    photodiode: bool = False
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.face_degrees and self.scale:
+            raise ValueError("scale and face_degrees both set the size of faces. Keep one")
+        if self.face_degrees and not (self.distance_cm and self.width_cm):
+            raise ValueError("face_degrees needs distance_cm (eye to screen) and width_cm (of the picture)")
+        return self
+
+
+class Quality(Settings):
+    exclude: tuple[Check, ...] = ("unfinished",)
+    max_missing: Share = 0.2
+    max_same_key: Share = 0.95
+    fast_rt: Seconds = 0.25
+    max_fast: Share = 0.2
+    chance_p: Share = 0.025
+    timing_tolerance: Seconds = 0.05
+    max_mistimed: Share = 0.05
+    max_gap: Annotated[float, Field(ge=0)] = 900
+
+
+class Exclusion(Settings):
+    participant: Name
+    protocol: Name | None = None
+    reason: Annotated[str, Field(min_length=1)]
+
+
+class StudySettings(Settings):
+    title: str
+    seed: Annotated[int, Field(ge=0)]
+    face_groups: Annotated[Names, Field(min_length=2)]
+    observer_groups: Annotated[dict[Name, Name], Field(min_length=1)]
+    display: Display = Display()
+    quality: Quality = Quality()
+    exclusions: tuple[Exclusion, ...] = ()
+    analysis: Choices = Choices()
+
+    @model_validator(mode="after")
+    def _check_own_groups(self) -> Self:
+        for observers, own in self.observer_groups.items():
+            if own not in self.face_groups:
+                raise ValueError(
+                    f"observer_groups gives '{observers}' the face group '{own}', which is not in "
+                    f"face_groups. {suggest(own, self.face_groups)}"
+                )
+        return self
+
+
+def read_protocol(file: YamlFile) -> Protocol:
+    task = str(file.values.get("task", ""))
+    if task not in TASKS:
+        raise FacespaceError(f"{file.where('task')}: '{task}' is not a task. {suggest(task, TASKS)}")
+    return file.validate(TASKS[task])
+
+
+@dataclass(frozen=True)
+class Study:
+    root: Path
+    settings: StudySettings
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        if not (root / "study.yaml").is_file():
+            raise FacespaceError(
+                f"{root.resolve()} has no study.yaml. Go to a study folder, name one with --study, "
+                "or make one with 'facespace init DIR'."
+            )
+        return cls(root.resolve(), YamlFile(root / "study.yaml").validate(StudySettings))
+
+    @property
+    def data(self) -> Path:
+        return self.root / "data"
+
+    @property
+    def stimuli(self) -> Path:
+        return self.root / "stimuli"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def protocol_files(self) -> dict[str, Path]:
+        files = sorted((self.root / "protocols").glob("[!.]*"))
+        return {file.stem: file for file in files if file.suffix.lower() in (".yaml", ".yml")}
+
+    def protocol(self, name: str) -> Protocol:
+        files = self.protocol_files
+        if name not in files:
+            raise FacespaceError(f"{self.root / 'protocols'} has no '{name}'. {suggest(name, files)}")
+        return read_protocol(YamlFile(files[name]))
+
+    def observer_group(self, typed: str) -> str:
+        """The observer group as study.yaml spells it."""
+        groups = self.settings.observer_groups
+        for group in groups:
+            if group.casefold() == typed.strip().casefold():
+                return group
+        raise FacespaceError(f"study.yaml has no observer group '{typed}'. {suggest(typed, groups)}")

@@ -1,0 +1,21 @@
+"""Files as text, whichever way an editor or a spreadsheet saved them."""
+
+from pathlib import Path
+
+from .errors import FacespaceError
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    """A file's bytes, refused at once past the size limit."""
+    try:
+        if path.stat().st_size > megabytes * 2**20:
+            raise FacespaceError(f"{path}: larger than the limit of {megabytes} MB. Split the file.")
+        return path.read_bytes()
+    except OSError as error:
+        raise FacespaceError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def decode(raw: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
