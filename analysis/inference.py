@@ -1,0 +1,206 @@
+"""The small tests that every stage shares. Values that are missing (NaN) are left out."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtr, stdtrit
+
+from .dataset import CannotAnalyseError
+
+
+@dataclass(frozen=True)
+class TTest:
+    """A difference and its standard error. Where nothing varies, t, p and the interval are NaN."""
+
+    difference: float
+    se: float
+    df: float
+    sd: float = math.nan  # the unit of the effect size, where there is one
+
+    @property
+    def t(self) -> float:
+        return self.difference / self.se if self.se > 1e-12 else math.nan
+
+    @property
+    def p(self) -> float:
+        """Two-sided."""
+        return float(2 * stdtr(self.df, -abs(self.t)))
+
+    @property
+    def ci(self) -> tuple[float, float]:
+        """The 95% interval of the difference."""
+        margin = float(stdtrit(self.df, 0.975)) * self.se if math.isfinite(self.t) else math.nan
+        return self.difference - margin, self.difference + margin
+
+    @property
+    def effect_size(self) -> float:
+        """Cohen's d; for paired scores, d_z."""
+        return self.difference / self.sd if math.isfinite(self.t) else math.nan
+
+    def row(self) -> dict[str, float]:
+        low, high = self.ci
+        interval = {"difference": self.difference, "ci_low": low, "ci_high": high}
+        return interval | {"t": self.t, "df": self.df, "p": self.p, "effect_size": self.effect_size}
+
+
+@dataclass(frozen=True)
+class Correlation:
+    r: float
+    n: int
+
+    @property
+    def p(self) -> float:
+        """Two-sided, from t = r sqrt((n - 2) / (1 - r^2))."""
+        if abs(self.r) == 1:
+            return 0.0
+        return float(2 * stdtr(self.n - 2, -abs(self.r) * math.sqrt((self.n - 2) / (1 - self.r**2))))
+
+    @property
+    def ci(self) -> tuple[float, float]:
+        """The 95% interval, by Fisher's z."""
+        margin = math.tanh(ndtri(0.975) / math.sqrt(self.n - 3))
+        return (self.r - margin) / (1 - self.r * margin), (self.r + margin) / (1 + self.r * margin)
+
+    def row(self) -> dict[str, float]:
+        low, high = self.ci
+        return {"n": self.n, "r": self.r, "ci_low": low, "ci_high": high, "p": self.p}
+
+
+def paired_t(first: ArrayLike, second: ArrayLike = 0.0) -> TTest:
+    """t = mean / (SD / sqrt(n)) of first - second, matched by position (Student, 1908).
+
+    >>> test = paired_t([3, 5, 7], [2, 3, 4])
+    >>> round(test.t, 3), test.df, test.effect_size
+    (3.464, 2.0, 2.0)
+    """
+    differences = _present(np.asarray(first, float) - np.asarray(second, float))
+    n, sd = len(differences), float(differences.std(ddof=1))
+    return TTest(float(differences.mean()), sd / math.sqrt(n), n - 1.0, sd)
+
+
+def independent_t(first: ArrayLike, second: ArrayLike) -> TTest:
+    """Student's t of the difference in means, with the pooled SD, as both papers use it.
+
+    >>> round(independent_t([3, 4, 5], [1, 2, 3]).t, 3)
+    2.449
+    """
+    x, y = _present(first), _present(second)
+    df = len(x) + len(y) - 2.0
+    sd = math.sqrt((len(x) * x.var() + len(y) * y.var()) / df)
+    return TTest(float(x.mean() - y.mean()), sd * math.sqrt(1 / len(x) + 1 / len(y)), df, sd)
+
+
+def correlation(x: ArrayLike, y: ArrayLike) -> Correlation:
+    """Pearson's r of values matched by position. It is NaN where either never varies.
+
+    >>> round(correlation([1, 2, 3, 4], [1, 3, 2, 4]).r, 3)
+    0.8
+    """
+    pairs = np.array([x, y], float)
+    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    n = pairs.shape[1]
+    if n < 4:
+        raise CannotAnalyseError(f"A correlation needs at least 4 pairs of values, and there are {n}.")
+    varies = (np.ptp(pairs, axis=1) > 1e-12).all()
+    return Correlation(float(np.corrcoef(pairs)[0, 1]) if varies else math.nan, n)
+
+
+def cronbach_alpha(scores: ArrayLike) -> float:
+    """k / (k - 1) (1 - sum of item variances / variance of their total), for cases x k items.
+
+    Cronbach (1951). With missing scores, each covariance is over the cases that both items have.
+
+    >>> round(cronbach_alpha([[1, 2], [2, 1], [3, 4], [4, 3]]), 3)
+    0.75
+    """
+    scores = np.asarray(scores, float)
+    scores = scores[:, np.isfinite(scores).sum(axis=0) > 1]
+    items = scores.shape[1]
+    if items < 2:
+        raise CannotAnalyseError("Cronbach's alpha needs at least 2 raters with 2 answers each.")
+    present = np.isfinite(scores).astype(float)
+    filled = np.nan_to_num(scores)
+    shared, sums = present.T @ present, filled.T @ present
+    with np.errstate(invalid="ignore", divide="ignore"):
+        covariance = (filled.T @ filled - sums * sums.T / shared) / (shared - 1)
+    between = covariance[(shared > 1) & ~np.eye(items, dtype=bool)]
+    if not between.size:
+        raise CannotAnalyseError("Cronbach's alpha needs raters who judged the same things.")
+    total = covariance.diagonal().mean() + (items - 1) * between.mean()
+    return float(items * between.mean() / total) if total > 1e-12 else math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """Each person's effect, and how much each face moved it.
+
+    `deviations` is people x faces, scaled as in a jackknife: the sum of a row's squares estimates how
+    that person's effect would vary from one sample of faces to the next. It is 0 for a face not seen.
+    People whose effect is NaN are left out of tests.
+    """
+
+    values: np.ndarray
+    deviations: np.ndarray
+
+
+def over_people_and_faces(effects: Effects, minus: Effects | None = None) -> TTest:
+    """Test a mean effect so that it holds for new people and new faces alike.
+
+    Its variance is var(effects) / n + max(0, C), where C is the mean covariance between two different
+    people's effects over samples of faces (Obuchowski & Rockette, 1995). Trial noise is in the first
+    term only. The df are Satterthwaite's. With `minus`, other people whose columns are the same faces,
+    the test is of the difference between the two groups' means.
+
+    >>> shared = np.tile([0.5, -0.5, 0.5, -0.5], (3, 1))
+    >>> round(over_people_and_faces(Effects(np.array([1.0, 2, 3]), shared)).se ** 2, 3)  # 1/3 + 1
+    1.333
+    """
+    difference = people = noise = spread = 0.0
+    by_face = np.zeros(effects.deviations.shape[1])
+    seen = np.zeros(len(by_face), bool)
+    for sign, group in ((1, effects), (-1, minus)):
+        if group is None:
+            continue
+        values, deviations = _present(group.values), group.deviations[np.isfinite(group.values)]
+        n = len(values)
+        variance = float(values.var(ddof=1)) / n
+        difference += sign * float(values.mean())
+        people += variance
+        spread += variance**2 / (n - 1)
+        by_face += sign * deviations.mean(axis=0)
+        noise += float(deviations.var(axis=0, ddof=1).sum()) / n
+        seen |= deviations.any(axis=0)
+    faces = max(0.0, float(by_face @ by_face) - noise)
+    spread += faces**2 / max(1, int(seen.sum()) - 2)
+    return TTest(
+        difference, math.sqrt(people + faces), (people + faces) ** 2 / spread if spread else math.nan
+    )
+
+
+def mean_differences(scores: ArrayLike, first: ArrayLike) -> Effects:
+    """Each person's mean over the faces marked in `first`, less their mean over the rest.
+
+    `scores` is people x faces, such as ratings or hit rates, and NaN where there is none.
+
+    >>> mean_differences([[3, 5, 1, 1], [4, 4, 2, 4]], [True, True, False, False]).values
+    array([3., 1.])
+    """
+    scores, first = np.asarray(scores, float), np.asarray(first, bool)
+    values, deviations = np.zeros(len(scores)), np.zeros(scores.shape)
+    for sign, faces in ((1, first), (-1, ~first)):
+        n = np.isfinite(scores[:, faces]).sum(axis=1, keepdims=True)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            mean = np.nansum(scores[:, faces], axis=1, keepdims=True) / n
+            deviations[:, faces] = sign * np.nan_to_num((scores[:, faces] - mean) / np.sqrt(n * (n - 1)))
+        values += sign * mean[:, 0]
+    return Effects(values, deviations)
+
+
+def _present(values: ArrayLike) -> np.ndarray:
+    values = np.asarray(values, float)
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        raise CannotAnalyseError(f"A test needs at least 2 people or faces in a group, not {len(values)}.")
+    return values
