@@ -1,27 +1,104 @@
-"""Replicates and resamples on all cores. Results depend on the seed alone, never on the workers."""
+"""Replicates and resamples on all cores, or on a cluster. Results depend on the seed alone."""
 
-from collections.abc import Callable
-from typing import TypeVar
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
+from threadpoolctl import threadpool_limits
+
+from ..protocols.errors import FacespaceError
 
 T = TypeVar("T")
+Job = Callable[[np.random.Generator], T]
+Streams = list[np.random.Generator]
+
+START_UP = 1.5  # seconds that local workers take to start and import what they need
+CONNECT_WITHIN = 10  # seconds
+
+_pool: ContextVar["_Cores | _Cluster | None"] = ContextVar("pool", default=None)
 
 
-def repeat(
-    job: Callable[[np.random.Generator], T], times: int, rng: np.random.Generator, label: str, batch: int = 25
-) -> list[T]:
-    """Run `job` with a random stream of its own each time, wherever joblib is configured to run."""
+def repeat(job: Job[T], times: int, rng: np.random.Generator, label: str, batch: int = 25) -> list[T]:
+    """Run `job` with a random stream of its own each time: here, or inside `workers` on those.
+
+    >>> len(set(repeat(lambda rng: rng.random(), 30, np.random.default_rng(1), "Drawing")))
+    30
+    """
     streams = rng.spawn(times)
     batches = [streams[start : start + batch] for start in range(0, times, batch)]
-    done = Parallel(return_as="generator")(delayed(_run)(job, streams) for streams in batches)
-    console = Console(stderr=True)
-    shown = track(done, label, len(batches), console=console, transient=True, disable=not console.is_terminal)
-    return [result for results in shown for result in results or ()]
+    pool, console, results = _pool.get(), Console(stderr=True), []
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(label, total=times)
+        for done in pool.run(job, batches) if pool else (_run(job, streams) for streams in batches):
+            results += done
+            progress.advance(bar, len(done))
+    return results
 
 
-def _run(job: Callable[[np.random.Generator], T], streams: list[np.random.Generator]) -> list[T]:
-    return [job(stream) for stream in streams]
+@contextmanager
+def workers(scheduler: str | None = None) -> Iterator[None]:
+    """Within this, `repeat` uses all cores, or the Dask cluster whose scheduler is at that address."""
+    pool = _Cluster(scheduler) if scheduler else _Cores()
+    token = _pool.set(pool)
+    try:
+        yield
+    finally:
+        _pool.reset(token)
+        if isinstance(pool, _Cluster):
+            pool.client.close()
+
+
+def _run(job: Job[T], streams: Streams) -> list[T]:
+    # One BLAS thread everywhere, since the order of a sum changes its last digits.
+    with threadpool_limits(1):
+        return [job(stream) for stream in streams]
+
+
+class _Cores:
+    """Stays in this process until the time that workers would have saved pays for starting them."""
+
+    def __init__(self) -> None:
+        self.forgone = 0.0
+
+    def run(self, job: Job[T], batches: list[Streams]) -> Iterator[list[T]]:
+        cores = cpu_count()
+        for position, streams in enumerate(batches):
+            left = len(batches) - position
+            if self.forgone > START_UP and left > 1:
+                parallel: Any = Parallel(cores, return_as="generator")
+                yield from parallel(delayed(_run)(job, streams) for streams in batches[position:])
+                return
+            start = time.process_time()
+            yield _run(job, streams)
+            if position == 0:
+                self.forgone += (time.process_time() - start) * (left - 1) * (1 - 1 / cores)
+
+
+class _Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise FacespaceError(
+                "--scheduler needs Dask. Install facespace with the extra [cluster]."
+            ) from error
+        try:
+            self.client = Client(address, timeout=CONNECT_WITHIN, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise FacespaceError(
+                f"No Dask scheduler answers at '{address}'. Give the address that 'dask scheduler' prints, "
+                "or leave out --scheduler to use this computer."
+            ) from error
+        if not self.client.nthreads():
+            self.client.close()
+            raise FacespaceError(f"The scheduler at '{address}' has no workers. Run 'dask worker {address}'.")
+
+    def run(self, job: Job[T], batches: list[Streams]) -> Iterable[list[T]]:
+        futures = self.client.map(_run, [job] * len(batches), batches, pure=False)
+        return (future.result() for future in futures)
