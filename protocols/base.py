@@ -1,6 +1,7 @@
 """What every protocol has, whatever its task."""
 
-from typing import Annotated, ClassVar, Self
+from hashlib import sha256
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -63,3 +64,20 @@ class Protocol(Settings):
                     f"questionnaire item '{item.id}' needs {{group}} in both its id and its text"
                 )
         return self
+
+    @property
+    def design(self) -> str:
+        """A fingerprint of the counts, times and scales. Wording, breaks and optional parts leave it alone."""
+        return "d" + sha256(repr(_design_of(self.model_dump())).encode()).hexdigest()[:8]
+
+
+_NOT_DESIGN = {*Protocol.model_fields, "break_every", "study_breaks", "block_instructions", "names"}
+_DESIGN_WORDS = {"id", "pace", "training_expression", "test_expression"}
+
+
+def _design_of(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return [(name, _design_of(value[name], name)) for name in sorted(value.keys() - _NOT_DESIGN)]
+    if isinstance(value, tuple):
+        return [_design_of(item) for item in value]
+    return None if isinstance(value, str) and key not in _DESIGN_WORDS else value

@@ -42,13 +42,16 @@ class Quality(Settings):
     max_fast: Share = 0.2
     chance_p: Share = 0.025
     timing_tolerance: Seconds = 0.05
+    max_dropped_frames: Count = 2
     max_mistimed: Share = 0.05
     max_gap: Annotated[float, Field(ge=0)] = 900
+    pool_designs: bool = False
 
 
 class Exclusion(Settings):
     participant: Name
     protocol: Name | None = None
+    session: str | None = None
     reason: Annotated[str, Field(min_length=1)]
 
 

@@ -20,12 +20,6 @@ class PacedProtocol(Protocol):
     response_gap: Seconds
     break_every: Count
 
-    @model_validator(mode="after")
-    def _check_time_to_answer(self) -> Self:
-        if self.response_gap >= self.duration + self.blank:
-            raise ValueError("response_gap leaves no time to answer. Make it less than duration + blank")
-        return self
-
 
 class RecognitionProtocol(PacedProtocol):
     columns = ("face", "face_group", "studied", "list", "block_order", *SCALE_COLUMNS)

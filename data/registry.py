@@ -1,0 +1,198 @@
+"""Who has done what in a study: IDs, counterbalancing slots and withdrawals, safe across booths."""
+
+import re
+import secrets
+import shutil
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+
+from filelock import BaseFileLock, Timeout
+
+from ..protocols.errors import FacespaceError, listing
+from ..protocols.study import Study
+from . import durable
+from .columns import KINDS, Kind
+from .sessions import Event, Header, Session, event_line, lock, read_events, sessions_in
+from .spool import bring_home, discard, spool_folder
+
+WITHDRAWN = "withdrawn.jsonl"
+_PREFIXES = {"real": "", "pilot": "pilot", "simulated": "sim"}
+
+
+def person(participant: str) -> str:
+    """What IDs for one person have in common: a spreadsheet or a typist may turn `007` into `7`."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", participant.casefold())
+
+
+def valid_id(typed: str) -> str:
+    participant = unicodedata.normalize("NFC", typed.strip())
+    if not re.fullmatch(r"[^\W_][\w.-]{0,31}", participant):
+        raise FacespaceError(
+            f"'{typed}' will not do as a participant ID. Use up to 32 letters, digits, '.', '-' and '_', "
+            "starting with a letter or a digit."
+        )
+    return participant
+
+
+class Registry:
+    """The sessions of one kind. Changes are made inside `editing`, which shuts other booths out."""
+
+    def __init__(self, study: Study, kind: Kind) -> None:
+        self.study = study
+        self.kind: Kind = kind
+        self.folder = study.data / kind
+        self.withdrawals: list[Event] = read_events(self.folder / WITHDRAWN)
+        self.sessions = sessions_in(self.folder)
+
+    @classmethod
+    @contextmanager
+    def editing(cls, study: Study, kind: Kind) -> Iterator["Registry"]:
+        try:
+            (study.data / kind).mkdir(parents=True, exist_ok=True)
+            with lock(study.data / kind, "registry").acquire(timeout=120, poll_interval=0.01):
+                yield cls(study, kind)
+        except Timeout as error:
+            raise FacespaceError(
+                f"Another facespace is keeping {study.data / kind} busy. Try again."
+            ) from error
+
+    def of(self, participant: str) -> list[Session]:
+        wanted = person(participant)
+        return [session for session in self.sessions if person(session.participant) == wanted]
+
+    def find(self, participant: str, protocol: str) -> Session:
+        for session in self.of(participant):
+            if session.protocol == protocol:
+                return session
+        others = [session.participant for session in self.sessions if session.protocol == protocol]
+        raise FacespaceError(
+            f"'{participant}' has no {self.kind} {protocol} session. Those who have: {listing(others) or 'nobody'}."
+        )
+
+    def reserve_id(self) -> tuple[str, BaseFileLock]:
+        """The next free ID, which no other booth is offered while the lock is held."""
+        names = [session.participant for session in self.sessions] + [
+            w["participant"] for w in self.withdrawals
+        ]
+        # An ID from the study's history may be in somebody's notes, so go on from the highest.
+        prefix = _PREFIXES[self.kind]
+        used = [int(match[1]) for name in names if (match := re.fullmatch(rf"{prefix}(\d+)", name, re.I))]
+        numbers = count(max(used, default=0) + 1)
+        while True:
+            participant = f"{prefix}{next(numbers):03}"
+            reservation = lock(self.folder, f"id-{participant}")
+            with suppress(Timeout):
+                reservation.acquire(timeout=0)
+                return participant, reservation
+
+    def check_newcomer(self, participant: str, group: str, protocol: str, excludes: tuple[str, ...]) -> None:
+        """Refuse an ID that may not begin this protocol."""
+        if any(person(entry["participant"]) == person(participant) for entry in self.withdrawals):
+            raise FacespaceError(f"'{participant}' has withdrawn, and the ID is not given out again.")
+        earlier = self.of(participant)
+        for session in earlier:
+            if session.protocol == protocol:
+                mend = "Add --resume to go on with it" if session.state == "interrupted" else "Use another ID"
+                raise FacespaceError(
+                    f"'{session.participant}' already has a {protocol} session ({session.state}). {mend}."
+                )
+        for session in earlier:
+            if session.protocol in excludes and session.state != "declined":
+                raise FacespaceError(
+                    f"'{session.participant}' has done {session.protocol}, which {protocol} excludes. "
+                    "If this is another person, use another ID."
+                )
+            if session.participant != participant or session.observer_group not in (group, ""):
+                raise FacespaceError(
+                    f"This ID is on record as '{session.participant}' in group {session.observer_group}. "
+                    "Give both in the same way, or use another ID for another person."
+                )
+
+    def slots(self, protocol: str, group: str) -> list[int]:
+        """The counterbalancing slots that are taken."""
+        return [
+            session.header.slot
+            for session in self.sessions
+            if session.protocol == protocol
+            and session.state in ("running", "interrupted", "finished")
+            and session.observer_group == group
+        ]
+
+    def next_slot(self, protocol: str, group: str, cells: int) -> int:
+        """The first free slot in the emptiest cell of the design."""
+        taken = self.slots(protocol, group)
+        fill = Counter(slot % cells for slot in taken)
+        cell = min(range(cells), key=fill.__getitem__)
+        return next(slot for slot in count(cell, cells) if slot not in taken)
+
+    def add(self, header: Header) -> tuple[Session, BaseFileLock]:
+        """Put a new session on record, held for this process."""
+        session = Session(self.folder, header.session_id)
+        held = session.hold()
+        durable.create(
+            session.file(".json"), header.model_dump_json().encode(), sync=self.kind != "simulated"
+        )
+        self.sessions.append(session)
+        return session, held
+
+    def correct(self, session: Session, participant: str | None, group: str | None) -> None:
+        """Mend a mistyped ID or group. The rows stay as written, and readers apply the correction."""
+        participant = valid_id(participant) if participant else session.participant
+        group = self.study.observer_group(group or session.observer_group)
+        self.sessions.remove(session)
+        self.check_newcomer(participant, group, session.protocol, excludes=())
+        own = self.study.settings.observer_groups[group]
+        add_event(session, "correction", participant=participant, observer_group=group, own_group=own)
+
+    def abandon(self, session: Session) -> None:
+        """Give up on an unfinished session, so that its slot is given out again."""
+        if session.state != "interrupted":
+            raise FacespaceError(
+                f"Only an interrupted session can be abandoned, and this is {session.state}."
+            )
+        with session.hold():
+            add_event(session, "abandoned")
+
+    def withdraw(self, participant: str) -> None:
+        """Delete a person's sessions and the results made from them. Only the ID stays on record."""
+        sessions = self.of(participant)
+        holds = [session.hold() for session in sessions]
+        entry = event_line(
+            "withdrawn",
+            participant=sessions[0].participant if sessions else valid_id(participant),
+            kind=self.kind,
+            sessions=[session.id for session in sessions],
+        )
+        durable.add_lines(self.folder / WITHDRAWN, [entry])
+        for file in list(self.study.data.rglob("*")):
+            if any(session.id in file.name for session in sessions) and file.suffix != ".lock":
+                file.unlink()
+        for session, held in zip(sessions, holds, strict=True):
+            discard(Session(spool_folder(self.folder), session.id))
+            held.release()
+        if self.study.results.exists():
+            shutil.rmtree(self.study.results)
+
+
+def new_session_id(participant: str, protocol: str) -> str:
+    return f"{participant}~{protocol}~{secrets.token_hex(4)}"
+
+
+def add_event(session: Session, event: str, **details: object) -> None:
+    durable.add_lines(session.file(".jsonl"), [event_line(event, **details)])
+
+
+def collect_local_rows(study: Study) -> None:
+    """Bring home whatever a crash or a lost connection left on this computer."""
+    for folder in (study.data / kind for kind in KINDS):
+        withdrawn = {name for entry in read_events(folder / WITHDRAWN) for name in entry["sessions"]}
+        for local in sessions_in(spool_folder(folder)):
+            session = Session(folder, local.id)
+            if local.id in withdrawn:
+                discard(local)
+            elif session.file(".json").exists():
+                with suppress(OSError), lock(folder, session.id).acquire(timeout=0):
+                    bring_home(session)

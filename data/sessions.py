@@ -1,0 +1,181 @@
+"""A recorded session: its header (JSON), its trials (CSV) and its events (JSON Lines)."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from ..protocols.base import Protocol
+from ..protocols.errors import FacespaceError
+from ..protocols.tasks import TASKS
+from .columns import KINDS, Kind, Row
+
+FORMAT_VERSION = 1
+SESSION_ID = re.compile(r"(?P<participant>[^~]+)~(?P<protocol>.+)~[0-9a-f]{8}")
+
+Event = dict[str, Any]
+State = Literal["running", "finished", "interrupted", "abandoned", "declined", "damaged"]
+
+
+class Header(BaseModel, frozen=True, defer_build=True):
+    """All that is known before the first trial. It is written once."""
+
+    format_version: int = FORMAT_VERSION
+    session_id: str
+    kind: Kind
+    participant: str
+    observer_group: str
+    own_group: str
+    face_groups: tuple[str, ...]
+    protocol_name: str
+    protocol: dict[str, Any]
+    slot: int
+    seed: int
+    started: datetime
+    stimuli_hash: str
+    generated_faces: bool
+    software: dict[str, str]
+    display: dict[str, Any]
+    simulation: dict[str, Any] | None = None
+    stimulus_hashes: dict[str, dict[str, str]]  # by expression, then by face
+    plan: list[Row]
+
+    @cached_property
+    def settings(self) -> Protocol:
+        """The protocol as it was when the session began."""
+        return TASKS[self.protocol["task"]].model_validate(self.protocol)
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def event_line(event: str, **details: Any) -> bytes:
+    entry = {"time": now().isoformat(), "event": event, **details}
+    return json.dumps(entry, ensure_ascii=False).encode() + b"\n"
+
+
+def read_events(file: Path) -> list[Event]:
+    """The events in a file, less any line that a crash left half written."""
+    events = []
+    for line in file.read_bytes().splitlines() if file.exists() else ():
+        with suppress(ValueError, RecursionError):
+            events.append(json.loads(line))
+    return [event for event in events if isinstance(event, dict) and "event" in event]
+
+
+def corrections(events: list[Event]) -> dict[str, str]:
+    """The values that corrections have replaced, by column."""
+    columns = ("participant", "observer_group", "own_group")
+    mended = [event for event in events if event["event"] == "correction"]
+    return {column: event[column] for event in mended for column in columns if column in event}
+
+
+def lock(folder: Path, name: str) -> BaseFileLock:
+    """A lock that the system frees when its holder dies, and that holds across a network share."""
+    return FileLock(folder / ".locks" / f"{name}.lock", thread_local=False)
+
+
+@dataclass(frozen=True)
+class Session:
+    """A session as it stood on disk when first looked at."""
+
+    folder: Path
+    id: str
+
+    def file(self, suffix: str) -> Path:
+        return self.folder / f"{self.id}{suffix}"
+
+    @cached_property
+    def header(self) -> Header:
+        file = self.file(".json")
+        try:
+            header = Header.model_validate_json(file.read_bytes())
+        except (OSError, ValidationError) as error:
+            raise FacespaceError(
+                f"{file} is missing or damaged, so the session cannot be resumed until it is restored from a "
+                "backup. Its trials are safe in the CSV, which can still be analysed."
+            ) from error
+        if header.format_version > FORMAT_VERSION:
+            raise FacespaceError(f"{file} comes from a later facespace. Upgrade this one.")
+        return header
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return read_events(self.file(".jsonl"))
+
+    def _named(self, part: str) -> str:
+        # The name, unlike the header, is still there when a file is damaged.
+        match = SESSION_ID.fullmatch(self.id)
+        return match[part] if match else ""
+
+    @property
+    def participant(self) -> str:
+        return corrections(self.events).get("participant") or self._named("participant")
+
+    @property
+    def protocol(self) -> str:
+        return self._named("protocol")
+
+    @property
+    def observer_group(self) -> str:
+        recorded = "" if self.state == "damaged" else self.header.observer_group
+        return corrections(self.events).get("observer_group", recorded)
+
+    @property
+    def trials_done(self) -> int:
+        file = self.file(".csv")
+        return max(file.read_bytes().count(b"\n") - 1, 0) if file.exists() else 0
+
+    @cached_property
+    def state(self) -> State:
+        try:
+            _ = self.header
+        except FacespaceError:
+            return "damaged"
+        happened = {event["event"] for event in self.events}
+        if "declined" in happened:
+            return "declined"
+        if "end" in happened:
+            return "finished"
+        if "abandoned" in happened:
+            return "abandoned"
+        return "running" if self._is_held() else "interrupted"
+
+    def _is_held(self) -> bool:
+        try:
+            with lock(self.folder, self.id).acquire(timeout=0):
+                return False
+        except OSError as error:  # on a read-only copy nothing can be running
+            return isinstance(error, Timeout)
+
+    def hold(self) -> BaseFileLock:
+        """Take the session for this process alone, until the lock is released."""
+        held = lock(self.folder, self.id)
+        try:
+            held.acquire(timeout=1)  # an overview elsewhere holds it for a moment
+        except Timeout as error:
+            raise FacespaceError(f"{self.participant}'s {self.protocol} session is running now.") from error
+        return held
+
+
+def sessions_in(folder: Path) -> list[Session]:
+    files = (file for file in folder.glob("[!.]*") if file.suffix in (".json", ".csv"))
+    return [Session(folder, name) for name in sorted({f.stem for f in files if SESSION_ID.fullmatch(f.stem)})]
+
+
+def sessions_using(data_folder: Path, set_name: str) -> list[Path]:
+    """The real and pilot sessions that showed a face set, or may have."""
+    sessions = (s for kind in KINDS if kind != "simulated" for s in sessions_in(data_folder / kind))
+    return [
+        session.file(".csv")
+        for session in sessions
+        if session.state == "damaged" or session.header.protocol["stimuli"].casefold() == set_name.casefold()
+    ]

@@ -1,0 +1,137 @@
+"""The steps that a session is made of, and what each shows. Plain data, with no screen and no clock."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+from ..data.columns import Row
+
+
+class Option(NamedTuple):
+    key: str  # the digit to press, or the button to click
+    label: str
+    response: int | str | None
+
+
+class Ask(NamedTuple):
+    text: str
+    options: tuple[Option, ...]
+    by_mouse: bool = False
+    initials: bool = False  # with A-Z buttons that light up the options by first letter
+
+
+def scale(text: str, labels: Sequence[str], responses: Sequence[int] | None = None) -> Ask:
+    keys = range(1, len(labels) + 1)
+    return Ask(text, tuple(map(Option, map(str, keys), labels, responses or keys)))
+
+
+class View(NamedTuple):
+    """All that is on the screen at one moment. It has `text` or else belongs to a trial."""
+
+    text: str = ""
+    footer: str = ""
+    faces: tuple[str, ...] = ()
+    expression: str = "neutral"
+    asks: tuple[Ask, ...] = ()
+    chosen: tuple[str, ...] = ()  # the key that answered each question so far
+    initial: str = ""
+    feedback: str = ""  # stands in for the question
+    progress: float | None = None
+
+
+class Press(NamedTuple):
+    key: str  # empty for a click beside the buttons
+    time: float
+    click: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    """Text until the space bar. Instructions are shown again when a session is resumed."""
+
+    text: str
+    kind: Literal["instructions", "break", "notice"] = "instructions"
+
+
+@dataclass(frozen=True)
+class Countdown:
+    """A break that ends `seconds` after the previous trial."""
+
+    text: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Form:
+    """Consent or a questionnaire item: answered from `ask`, or else by typing a number."""
+
+    item: str
+    text: str
+    ask: Ask | None
+
+
+class Answer(NamedTuple):
+    option: Option
+    time: float
+
+
+class Progress(NamedTuple):
+    """How far a person has got with one trial."""
+
+    answers: tuple[Answer, ...] = ()
+    initial: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One showing of a face or a pair. It has a row for each question, or one row if it asks nothing."""
+
+    rows: tuple[Row, ...]
+    faces: tuple[str, ...]
+    blank: float
+    asks: tuple[Ask, ...] = ()
+    expression: str = "neutral"
+    duration: float | None = None  # of the face; without one it stays until the answer
+    response_gap: float | None = None  # set where the pace is fixed: answers close this long before the end
+    minimum: float = 0  # earlier answers do not count
+    progress: float | None = None
+    feedback_duration: float = 0
+    # From the option chosen: more columns for the row, and the words of feedback.
+    judge: Callable[[Option], tuple[Row, str]] | None = field(default=None, compare=False)
+
+    def view(self, progress: Progress, face: bool = True) -> View:
+        chosen = tuple([answer.option.key for answer in progress.answers])
+        faces = self.faces if face else ()
+        return View("", "", faces, self.expression, self.asks, chosen, progress.initial, "", self.progress)
+
+    def react(self, progress: Progress, press: Press) -> Progress:
+        if len(progress.answers) == len(self.asks):
+            return progress
+        ask = self.asks[len(progress.answers)]
+        if press.click != ask.by_mouse:
+            return progress
+        if press.key.startswith(INITIAL):
+            return progress._replace(initial=press.key.removeprefix(INITIAL))
+        for option in ask.options:
+            if option.key == press.key or len(ask.options) == 1:  # with nothing to choose, any click goes on
+                return Progress((*progress.answers, Answer(option, press.time)))
+        return progress
+
+
+INITIAL = "initial:"  # opens the key of an A-Z button
+
+Step = Page | Countdown | Form | Trial
+
+
+def runs(plan: Iterable[Row], *columns: str) -> Iterator[tuple[Any, list[Row]]]:
+    """Neighbouring rows that agree in the columns."""
+    for key, rows in groupby(plan, lambda row: tuple(row[column] for column in columns)):
+        yield key, list(rows)
+
+
+def with_breaks(trials: Sequence[Trial], every: int, text: str) -> Iterator[Step]:
+    for done, trial in enumerate(trials):
+        if done and every and done % every == 0:
+            yield Page(text, "break")
+        yield trial
