@@ -23,9 +23,10 @@ class Format(Settings):
     equate_size: bool = True  # otherwise one scale for all, and the median face has eye_distance
     grey_levels: Annotated[int, Field(ge=2, le=256)] = 256
     oval_area: PositiveFloat | None = None
-    oval_aspect: PositiveFloat = 1.2  # height over width
+    oval_aspect: PositiveFloat = 1.12  # height over width
     border: GreyLevel = 128
     mean: Annotated[float, Field(ge=16, le=240)] | None = None
+    equate_contrast: bool = False  # between groups, within each sex
     averages: Literal["by_sex", "by_group", "none"] = "none"
 
     @property
@@ -51,7 +52,14 @@ class Format(Settings):
 PRESETS = {
     "1994": Format(width=151, height=225, eye_row=104, eye_distance=54, grey_levels=16),
     "2004": Format(
-        width=300, height=400, eye_row=178, eye_distance=78, oval_area=60_000, mean=128, averages="by_sex"
+        width=300,
+        height=400,
+        eye_row=176,
+        eye_distance=78,
+        oval_area=60_000,
+        mean=128,
+        equate_contrast=True,
+        averages="by_sex",
     ),
 }
 

@@ -7,7 +7,7 @@ from .canvas import Blob, Canvas, arch, bell, mirrored
 from .features import brow, eye, mouth, mouth_row
 from .traits import Traits
 
-BACKDROP = 0.72
+BACKDROP = 0.8
 LIGHT = (-0.25, -0.42, 0.87)  # towards a lamp above the camera and a little to its left
 
 
@@ -18,9 +18,9 @@ def draw_face(face: Traits, smiling: bool, style: Format, texture: int) -> tuple
     grain = rng.standard_normal(512, np.float32)
     hair, hair_cover = _hair(canvas, face, grain)
     canvas.paint(hair_cover, hair * (1 - 0.45 * canvas.inside(canvas.y - 0.3, 1) * bell(canvas.x, 1.1)))
-    depth = _head_depth(canvas, face, smile)
-    _neck(canvas, face, depth)
-    points = [np.array([[-0.5, 0], [0.5, 0]]), *(_ear(canvas, face, side) for side in (-1, 1))]
+    depth = _head_depth(canvas.x, canvas.y, face, smile)
+    points = [np.array([[-0.5, 0], [0.5, 0]]), _neck(canvas, face, smile)]
+    points += [_ear(canvas, face, side) for side in (-1, 1)]
     canvas.paint(canvas.inside(depth), _skin(canvas, face, depth, smile, rng))
     points += [_nose(canvas, face, smile), mouth(canvas, face, smile), _outline(face, smile)]
     for side in (-1, 1):
@@ -37,10 +37,10 @@ def _half(face: Traits, smile: float, y: np.ndarray) -> tuple[np.ndarray, np.nda
     return 2 + (face["chin_shape"] - 2.15) * down, fall
 
 
-def _head_depth(canvas: Canvas, face: Traits, smile: float) -> np.ndarray:
+def _head_depth(x: np.ndarray, y: np.ndarray, face: Traits, smile: float) -> np.ndarray:
     """Near the outline, about the distance inside it."""
-    power, fall = _half(face, smile, canvas.y)
-    return 0.5 * (1 - fall - (abs(canvas.x) / face["width"] + 1e-3) ** power)
+    power, fall = _half(face, smile, y)
+    return 0.5 * (1 - fall - (abs(x) / face["width"] + 1e-3) ** power)
 
 
 def _outline(face: Traits, smile: float) -> np.ndarray:
@@ -74,7 +74,7 @@ def _relief(face: Traits, smile: float) -> list[Blob]:
 def _skin(
     canvas: Canvas, face: Traits, depth: np.ndarray, smile: float, rng: np.random.Generator
 ) -> np.ndarray:
-    height = 0.95 * np.sqrt(depth.clip(0) + 0.035) + canvas.blobs(_relief(face, smile))
+    height = 0.95 * np.sqrt((depth + 0.04).clip(0)) + canvas.blobs(_relief(face, smile))
     down, across = np.gradient(height, canvas.pixel)
     lit = (LIGHT[2] - LIGHT[0] * across - LIGHT[1] * down) / np.sqrt(1 + across**2 + down**2)
     row, nose = mouth_row(face), face["nose_length"]
@@ -96,6 +96,7 @@ def _skin(
         ]
     )
     lit = lit.clip(0)
+    shadows += (0.035 + 0.25 * shadows) * (rng.random(shadows.shape, np.float32) - 0.5)  # pores and stubble
     return (face["skin"] * (0.36 + 0.72 * lit) + 0.07 * bell(1 - lit, 0.03)) * (1 - shadows)
 
 
@@ -130,12 +131,13 @@ def _ear(canvas: Canvas, face: Traits, side: int) -> np.ndarray:
     return np.column_stack([side * x, 0.3 + length * np.array([-1, -0.5, 0.2, 1])])
 
 
-def _neck(canvas: Canvas, face: Traits, depth: np.ndarray) -> None:
-    part = canvas.around(0, 2, 1.3, 1)
-    half = face["width"] * (0.4 + 0.11 * face["jaw"]) + 0.3 * (part.y + 0.2).clip(0) ** 2
-    below_jaw = -depth[-len(part.y) :, np.searchsorted(canvas.x[0], -1.3) :][:, : part.x.size]
+def _neck(canvas: Canvas, face: Traits, smile: float) -> np.ndarray:
+    part, width = canvas.around(0, 2, 1.3, 1), face["width"] * (0.42 + 0.11 * face["jaw"])
+    half = width + 0.6 * (part.y + 0.3).clip(0) ** 2
+    below_jaw = _head_depth(part.x, part.y + 2, face, smile)
     tone = face["skin"] * (0.56 + 0.3 * arch(part.x / half + 0.15)) * (1 - 0.36 * bell(below_jaw, 0.25))
     part.paint(part.inside(half - abs(part.x)), tone)
+    return np.array([(side * x, y) for side in (-1, 1) for x, y in ((width, 1.7), (width + 0.1, 2.1))])
 
 
 def _hair(canvas: Canvas, face: Traits, grain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -158,8 +160,8 @@ def _hair(canvas: Canvas, face: Traits, grain: np.ndarray) -> tuple[np.ndarray, 
     )
     sheen = 0.85 + 0.55 * bell(radius - 0.8, 0.13) * bell(y + 1.2, 0.8) - 0.1 * x
     tone = (face["hair_tone"] + 0.03) * sheen * (1 + 0.17 * strand)
-    length = face["hair_length"] + 1.6 * max(face["hair_length"] - 0.5, 0)
-    taper = 1.2 * volume * (1 - (length + 0.15 - y) / 0.8).clip(0) ** 2
+    length = max(face["hair_length"], 0.2) + 1.6 * max(face["hair_length"] - 0.5, 0)
+    taper = 0.8 * volume * (1 - (length + 0.2 - y) / 1.2).clip(0) ** 2.5 * (1 + 8 * (y - length).clip(0))
     return tone, canvas.inside(1 - radius - taper + 0.008 * strand, 0.025)
 
 
@@ -173,7 +175,8 @@ def _front_hair(canvas: Canvas, face: Traits, hair: np.ndarray, cover: np.ndarra
 
     wisps = hair / (face["hair_tone"] + 0.03) - 1
     into = np.maximum(
-        hairline(canvas.x) - canvas.y, np.minimum(abs(canvas.x) - half, face["hair_length"] - canvas.y)
+        hairline(canvas.x) - canvas.y,
+        np.minimum(abs(canvas.x) - half, max(face["hair_length"], 0.2) - canvas.y),
     )
     canvas.darken(0.22 * bell(into, 0.12) * cover * canvas.inside(-canvas.y, 0.4))
     canvas.paint(canvas.inside(into - 0.09 * wisps, 0.06) * cover, hair)
