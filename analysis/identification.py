@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..protocols.errors import listing
+from .comparisons import Comparison, jackknife, over_faces, over_people
 from .dataset import CannotAnalyseError
-from .inference import Effects, mean_differences
+from .inference import Effects
 from .matrices import face_groups, ratio
 from .signal_detection import a_prime
 
@@ -56,32 +57,28 @@ class Confusions:
         return pd.DataFrame(self.mean(), self.groups.index, self.groups.index)
 
     def by_person(self) -> pd.DataFrame:
-        """A row for each participant and face group: the mean rates of its faces, and their A'."""
-        hits, false_alarms = rates(self.counts)
-        table = pd.DataFrame(
-            {"hit_rate": hits.ravel(), "false_alarm_rate": false_alarms.ravel()},
-            pd.MultiIndex.from_product([self.people, self.groups], names=["participant", "face_group"]),
-        )
-        table = table.groupby(level=[0, 1]).mean()
-        return table.assign(a_prime=a_prime(table["hit_rate"], table["false_alarm_rate"]))
-
-
-def rates(confusions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each face's hit rate, and the share of the other faces' trials on which its name was given.
-
-    Byatt and Rhodes (2004), note 3. The last two axes are faces shown and faces named.
-
-    >>> rates(np.array([[3, 1], [2, 2]]))
-    (array([0.75, 0.5 ]), array([0.5 , 0.25]))
-    """
-    right, shown = np.diagonal(confusions, axis1=-2, axis2=-1), confusions.sum(axis=-1)
-    others = shown.sum(axis=-1, keepdims=True) - shown
-    return ratio(right, shown), ratio(confusions.sum(axis=-2) - right, others)
+        """A row for each participant and face group."""
+        tables = []
+        for group in sorted(set(self.groups)):
+            rates = _group_rates(self._shares, (self.groups == group).to_numpy())[:, :, 0]
+            keys = {"participant": self.people, "face_group": group}
+            tables.append(pd.DataFrame(keys | dict(zip(MEASURES, rates, strict=True))))
+        return pd.concat(tables).sort_values(["participant", "face_group"], ignore_index=True)
 
 
 def rates_by_face(confusions: pd.DataFrame) -> pd.DataFrame:
-    """Hits, false alarms and A' for each face named in the columns of observed or predicted confusions."""
-    hits, false_alarms = rates(confusions.reindex(confusions.columns, fill_value=0).to_numpy())
+    """Each face's hit rate, the share of the other faces' trials on which its name was given, and A'.
+
+    Byatt and Rhodes (2004), note 3. `confusions` has a column for each face, and a row for each shown.
+
+    >>> rates_by_face(pd.DataFrame([[0.75, 0.25], [0.5, 0.5]])).round(3)
+       hit_rate  false_alarm_rate  a_prime
+    0      0.75              0.50    0.708
+    1      0.50              0.25    0.708
+    """
+    cells = confusions.reindex(confusions.columns, fill_value=0).to_numpy()
+    right, shown = cells.diagonal(), cells.sum(axis=1)
+    hits, false_alarms = ratio(right, shown), ratio(cells.sum(axis=0) - right, shown.sum() - shown)
     measures = hits, false_alarms, a_prime(hits, false_alarms)
     return pd.DataFrame(dict(zip(MEASURES, measures, strict=True)), confusions.columns)
 
@@ -95,31 +92,56 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     return curves.sort_values("phase", key=lambda phases: phases == "test", kind="stable", ignore_index=True)
 
 
-def naming_advantage(counts: ArrayLike, own: ArrayLike, other: ArrayLike) -> Effects:
-    """Each person's hit rate for the `own` faces less that for the `other`, for `over_people_and_faces`.
+def naming_advantage(
+    counts: ArrayLike, own: ArrayLike, other: ArrayLike, measure: str = "hit_rate"
+) -> Effects:
+    """Each person's `measure` for the `own` faces less that for the `other`, for `over_people_and_faces`.
 
-    `counts` is people x faces shown x faces named. A face moves the result twice: by its own hit rate,
-    and by drawing answers from its neighbours. So the jackknife also takes away its name, and shares
-    those answers among the rest in proportion (Clarke's constant-ratio rule, 1957).
+    `counts` is people x faces shown x faces named. A face moves the result twice: by its own trials, and
+    by drawing answers from its neighbours. So the jackknife also takes away its name, and shares those
+    answers among the rest in proportion (the constant-ratio rule: Clarke, 1957).
 
-    >>> naming_advantage([[[3, 1], [2, 2]]], [True, False], [False, True]).values
-    array([0.25])
+    >>> counts = [[[4, 0, 0, 0], [2, 2, 0, 0], [0, 0, 1, 3], [0, 0, 3, 1]]]
+    >>> naming_advantage(counts, [True, True, False, False], [False, False, True, True]).values
+    array([0.5])
     """
     counts, own, other = np.asarray(counts, float), np.asarray(own, bool), np.asarray(other, bool)
-    shown = counts.sum(axis=2)
-    hits = ratio(np.diagonal(counts, axis1=1, axis2=2), shown)
-    compared = own | other
-    direct = mean_differences(hits[:, compared], own[compared])
-    pooled = ratio(counts.sum(axis=0), shown.sum(axis=0)[:, None], 0)
-    regained = ratio(pooled.diagonal()[:, None], 1 - pooled, 0)  # by i, of each answer that j loses
-    np.fill_diagonal(regained, 0)
-    weights = np.zeros(shown.shape)
-    for sign, faces in ((1, own), (-1, other)):
-        answered = np.count_nonzero(shown[:, faces], axis=1, keepdims=True)
-        weights[:, faces] = ratio(np.array(sign), shown[:, faces] * answered, 0)
-    deviations = -np.einsum("pi,pij->pj", weights, counts * regained)
-    for faces in (own, other, ~compared):
-        if faces.any():
-            deviations[:, faces] -= deviations[:, faces].mean(axis=1, keepdims=True)
-    deviations[:, compared] += direct.deviations
-    return Effects(direct.values, deviations)
+    shares = ratio(counts, counts.sum(axis=2, keepdims=True), 0)
+    differences = (_group_rates(shares, own) - _group_rates(shares, other))[MEASURES.index(measure)]
+    return jackknife(differences[:, 0], differences[:, 1:], (own, other, ~own & ~other))
+
+
+def _group_rates(shares: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """`MEASURES` x people x (1 + faces) for one group: with all faces, then without each in turn."""
+    answered = shares.any(axis=2).astype(float)
+    pooled = ratio(shares.sum(axis=0), answered.sum(axis=0)[:, None], 0)
+    same = np.eye(len(members))
+    rates = []
+    for cells in (same * members, (1 - same) * members):  # the hits, then the false alarms
+        # Of the answers that face i loses with name j, the share that moves into these cells.
+        moving = ratio((cells * pooled).sum(axis=1, keepdims=True) - cells * pooled, 1 - pooled, 0)
+        rows, slots = np.einsum("pij,ij->pi", shares, cells), answered * cells.sum(axis=1)
+        lost = rows + np.einsum("pij,ij->pj", shares, (cells - moving) * (1 - same))
+        lost_slots = slots + answered @ (cells * (1 - same))
+        total, total_slots = rows.sum(axis=1, keepdims=True), slots.sum(axis=1, keepdims=True)
+        rates.append(np.hstack([ratio(total, total_slots), ratio(total - lost, total_slots - lost_slots)]))
+    hits, false_alarms = np.clip(rates, 0, 1)
+    return np.array([hits, false_alarms, a_prime(hits, false_alarms)])
+
+
+def naming_comparisons(confusions: Confusions, own: str, other: str) -> list[Comparison]:
+    """Each measure tested over people and faces, then by faces and by people as in the paper."""
+    ours, theirs = ((confusions.groups == group).to_numpy() for group in (own, other))
+    faces = rates_by_face(confusions.matrix)
+    people = confusions.by_person().set_index(["face_group", "participant"])
+    comparisons = []
+    for measure in MEASURES:
+        effects = naming_advantage(confusions.counts, ours, theirs, measure)
+        paired = people[measure][own].to_numpy(), people[measure][other].to_numpy()
+        both, by_people = over_people(measure, other, paired, effects, min(ours.sum(), theirs.sum()))
+        comparisons += [
+            both,
+            over_faces(measure, other, faces[measure][ours], faces[measure][theirs]),
+            by_people,
+        ]
+    return comparisons

@@ -9,9 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 
+from .comparisons import Comparison, jackknife, over_faces, over_people
 from .dataset import CannotAnalyseError
-from .inference import Effects, TTest, independent_t
+from .inference import Effects
 from .matrices import face_groups, ratio
+
+DENSITY = "own-own against other-other"
+OWN_CLUSTER = "own-own against own-other"
+OTHER_CLUSTER = "other-other against other-own"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,48 +68,46 @@ def means_by_face(matrix: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     return matrix.groupby(groups).mean().T
 
 
-def tests_over_faces(means: pd.DataFrame, groups: pd.Series, own: str, other: str) -> list[TTest]:
-    """Byatt and Rhodes's (2004) three t tests on `means_by_face`, which take the faces as independent.
-
-    They are own-own against own-other, other-other against other-own, and own-own against other-other.
-    """
+def cluster_comparisons(means: pd.DataFrame, groups: pd.Series, own: str, other: str) -> list[Comparison]:
+    """Byatt and Rhodes's (2004) three t tests on `means_by_face`, which take the faces as independent."""
     ours, theirs = means.loc[groups == own], means.loc[groups == other]
-    compared = (ours[own], ours[other]), (theirs[other], theirs[own]), (ours[own], theirs[other])
-    return [independent_t(*pair) for pair in compared]
+    return [
+        over_faces(DENSITY, other, ours[own], theirs[other]),
+        over_faces(OWN_CLUSTER, other, ours[own], ours[other]),
+        over_faces(OTHER_CLUSTER, other, theirs[other], theirs[own]),
+    ]
 
 
-def within_group(values: ArrayLike, members: ArrayLike) -> Effects:
-    """Each person's mean over the pairs of the faces marked in `members`, jackknifed over those faces.
-
-    `values` is people x pairs, in the order of `pdist`, and NaN where a pair was not rated. Leaving out
-    a face leaves out all its pairs, which allows for pairs that share a face (Arvesen, 1969).
-
-    >>> within_group([[1, 2, 9, 6, 9, 9]], [True, True, True, False]).values
-    array([3.])
-    """
-    values, members = np.asarray(values, float), np.asarray(members, bool)
-    first, second = np.triu_indices(len(members), 1)
-    inside = members[first] & members[second]
-    faces = np.flatnonzero(members)
-    holds = ((first[inside, None] == faces) | (second[inside, None] == faces)).astype(float)
-    values = values[:, inside]
-    rated = np.isfinite(values)
-    count = rated.sum(axis=1, keepdims=True)
-    mean = ratio(np.where(rated, values, 0).sum(axis=1, keepdims=True), count)
-    falls = ratio(np.where(rated, values - mean, 0) @ holds, count - rated @ holds, 0)
-    deviations = np.zeros((len(values), len(members)))
-    deviations[:, faces] = (falls - falls.mean(axis=1, keepdims=True)) * np.sqrt(1 - 1 / len(faces))
-    return Effects(mean[:, 0], deviations)
+def density_comparisons(ratings: Ratings, own: str, other: str) -> tuple[Comparison, Comparison]:
+    """Similarity within the two groups, tested over people and faces, and over people alone."""
+    ours, theirs = ((ratings.groups == group).to_numpy() for group in (own, other))
+    means = _within(ratings.values, ours)[:, 0], _within(ratings.values, theirs)[:, 0]
+    effects = density_difference(ratings.values, ours, theirs)
+    return over_people(DENSITY, other, means, effects, min(ours.sum(), theirs.sum()))
 
 
 def density_difference(ratings: ArrayLike, own: ArrayLike, other: ArrayLike) -> Effects:
     """Mean similarity among the `own` faces less that among the `other`, for `over_people_and_faces`.
 
-    It is negative where the other group is denser. The arguments are as for `within_group`.
+    It is negative where the other group is denser. `ratings` is people x pairs, in the order of `pdist`,
+    and NaN where a pair was not rated. The jackknife leaves out a face with all its pairs, which allows
+    for pairs that share a face (Arvesen, 1969).
 
     >>> own = np.array([True, True, False, False])
     >>> density_difference([[3, 1, 1, 1, 1, 5]], own, ~own).values
     array([-2.])
     """
-    ours, theirs = within_group(ratings, own), within_group(ratings, other)
-    return Effects(ours.values - theirs.values, ours.deviations - theirs.deviations)
+    ratings, own, other = np.asarray(ratings, float), np.asarray(own, bool), np.asarray(other, bool)
+    differences = _within(ratings, own) - _within(ratings, other)
+    return jackknife(differences[:, 0], differences[:, 1:], (own, other))
+
+
+def _within(values: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """People x (1 + faces): the mean over one group's pairs, with all faces, then without each in turn."""
+    first, second = np.triu_indices(len(members), 1)
+    inside = members[first] & members[second]
+    left_out = np.arange(-1, len(members))
+    kept = ((first[inside, None] != left_out) & (second[inside, None] != left_out)).astype(float)
+    values = values[:, inside]
+    rated = np.isfinite(values)
+    return ratio(np.where(rated, values, 0) @ kept, rated @ kept)

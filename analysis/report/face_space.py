@@ -1,0 +1,94 @@
+"""The 2004 study's part of the report: similarity, face space, identification and the GCM."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from ..comparisons import if_possible
+from ..dataset import Dataset
+from ..identification import naming_comparisons
+from ..similarity import density_comparisons
+from .blocks import Section, Table, attempt
+from .gcm import gcm_section
+from .identification import identification_section
+from .indscal import indscal_section
+from .mds import mds_section
+from .sample import Sample, samples
+from .similarity import similarity_section
+
+
+def sections(data: Dataset) -> list[Section]:
+    """A section on each topic for each observer group that did its task, and INDSCAL for all together."""
+    found = samples(data)
+    raters, namers = ([each for each in found if task in each.trials] for task in ("similarity", "naming"))
+
+    def topic(
+        title: str, build: Callable[[str, Sample], Section], who: list[Sample], task: str
+    ) -> list[Section]:
+        if not who:
+            return [Section(title, lacks=f"There are no {task} sessions.")]
+        titles = [f"{title}: observer group {each.name}" if len(found) > 1 else title for each in who]
+        built = [attempt(name, partial(build, name, each)) for name, each in zip(titles, who, strict=True)]
+        return _share_tables(built, who)
+
+    individuals = "Differences between raters (INDSCAL)"
+    return [
+        *topic("Similarity ratings", similarity_section, raters, "similarity"),
+        *topic("Face space (MDS)", mds_section, raters, "similarity"),
+        *([attempt(individuals, partial(indscal_section, individuals, data))] if raters else []),
+        *topic("Identification", identification_section, namers, "naming"),
+        *topic("Predicting identification (GCM)", gcm_section, namers, "naming"),
+    ]
+
+
+def _share_tables(built: list[Section], who: list[Sample]) -> list[Section]:
+    """Each section shows its own rows, and each file holds those of all the observer groups."""
+    files: dict[str, list[pd.DataFrame]] = {}
+    shown = []
+    for section, sample in zip(built, who, strict=True):
+        blocks = []
+        for block in section.blocks:
+            if isinstance(block, Table) and block.name:
+                frame = block.frame.copy()
+                frame.insert(0, "observer_group", sample.name, allow_duplicates=True)
+                files.setdefault(block.name, []).append(frame)
+                block = replace(block, name=None)
+            blocks.append(block)
+        shown.append(replace(section, blocks=blocks))
+    saved = [Table(name, pd.concat(frames, ignore_index=True)) for name, frames in files.items()]
+    return [replace(shown[0], blocks=[*shown[0].blocks, *saved]), *shown[1:]]
+
+
+def headline(data: Dataset) -> pd.DataFrame:
+    """Own less other, tested over people and faces, for each observer group and other face group."""
+
+    def rows(sample: Sample, task: str) -> list[tuple]:
+        if task == "similarity":
+            name, source = "similarity within the group", sample.ratings
+            leading = [
+                density_comparisons(source, sample.own, other)[0] for other in sample.others(source.groups)
+            ]
+        else:
+            name, source = "naming hit rate", sample.confusions
+            leading = [
+                naming_comparisons(source, sample.own, other)[0] for other in sample.others(source.groups)
+            ]
+        people = sample.trials[task]["participant"].nunique()
+        return [
+            (
+                sample.name,
+                f"{name}: {sample.own} against {each.other_group}",
+                people,
+                each.first,
+                each.second,
+                each.test.difference,
+                each.test.p,
+            )
+            for each in leading
+        ]
+
+    found = [if_possible(partial(rows, sample, task)) for sample in samples(data) for task in sample.trials]
+    columns = ["observer_group", "comparison", "people", "own", "other", "difference", "p"]
+    return pd.DataFrame([row for each in found for row in each or ()], columns=columns)

@@ -1,0 +1,187 @@
+"""The section on face space: the MDS solution, its fit, and the density of each group's cluster."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from PIL import Image, ImageDraw
+
+from ..comparisons import FACES
+from ..face_space import centrality, distance_comparisons, separation, stress_by_dimensions
+from ..gcm_checks import percentile_interval
+from ..similarity import DENSITY, OTHER_CLUSTER, OWN_CLUSTER
+from .blocks import Block, Caution, Plot, Section, Table, Text
+from .sample import Sample, conclusion, tested, tests_table
+from .style import GREY, OTHER, OWN, bounded, number, panels
+
+PAPER = {
+    (DENSITY, FACES): "2.1, 1.5; t(42) = 3.93",
+    (OWN_CLUSTER, FACES): "2.1, 4.4; t(42) = 13.29",
+    (OTHER_CLUSTER, FACES): "1.5, 4.4; t(42) = 22.19",
+}
+CANVAS, THUMBNAIL = 800, (54, 72)  # pixels of a panel, and of a face in it
+
+
+def mds_section(title: str, sample: Sample) -> Section:
+    space, groups = sample.space, sample.ratings.groups
+    fit, choices = space.fit, space.choices
+    quality = f"stress-1 = {bounded(fit.stress, 3)}, RSQ = {bounded(fit.rsq, 3)}"
+    results = [f"The mean ratings were scaled in {choices.dimensions} dimensions ({quality})."]
+    comparisons, findings, intervals = [], [], []
+    for other in sample.others(groups):
+        tests, resampled = distance_comparisons(space, sample.resampled_spaces, sample.own, other)
+        comparisons += tests
+        both, by_faces, own_cluster, _ = tests
+        packed = conclusion(
+            both,
+            "more densely packed than",
+            "less densely packed than",
+            "not reliably more or less dense than",
+            "not tested against",
+        )
+        values = f"{number(both.second)} against {number(both.first)}"
+        findings.append(f"{other} faces were {packed} own-group faces (mean distance {values}).")
+        results.append(
+            f"Mean distance was {number(both.first)} among {sample.own} faces and {number(both.second)} among "
+            f"{other} faces ({tested(both)}; {tested(by_faces)}), and {number(own_cluster.second)} between them."
+        )
+        if np.isfinite(ends := percentile_interval(resampled)).all():
+            intervals.append((other, both.test.difference, *ends))
+    between = separation(fit.coordinates, groups)
+    scree = stress_by_dimensions(space)
+    coordinates = fit.coordinates.add_prefix("dimension_").join(centrality(fit.coordinates, groups))
+    blocks: list[Block] = [
+        Text(
+            f"In {choices.dimensions} dimensions, {quality}; the paper has .03 and .994 in 6. "
+            f"Dimension {between.idxmax()} separates the face groups most: {between.max():.0%} of its variance "
+            f"lies between them. In the paper, dimension 1 did. {sample.beside_paper}"
+        ),
+        *_cautions(sample),
+        *tests_table("mds_tests", comparisons, "Mean distance within and between face groups.", PAPER),
+    ]
+    if intervals:
+        frame = pd.DataFrame(intervals, columns=["other_group", "difference", "ci_low", "ci_high"])
+        caption = "The density difference (own-own less other-other distance) for these very faces, with raters resampled."
+        blocks.append(Table("mds_density", frame, caption))
+    blocks += [
+        _map(sample),
+        *_averages(sample),
+        _fit_plot(sample, scree),
+        Table("mds_stress", scree, "Fit by number of dimensions.", digits=3, folded=True),
+        Table("mds_coordinates", coordinates.reset_index()),
+    ]
+    choice = (
+        f"Mean similarities were scaled by {choices.level} Euclidean MDS in {choices.dimensions} dimensions"
+        f"{' with primary ties' * (choices.level == 'ordinal')}, minimising {choices.loss} from "
+        f"{choices.starts} starts. The solution was turned to its principal axes and scaled to a mean squared "
+        "coordinate of 1."
+    )
+    return Section(title, blocks, findings, results, [choice])
+
+
+def _cautions(sample: Sample) -> list[Block]:
+    used, asked, fit = sample.space.choices, sample.data.choices.face_space, sample.space.fit
+    faces = len(fit.coordinates)
+    cautions = {
+        f"{faces} faces cannot support {asked.dimensions} dimensions, so {used.dimensions} are used.": (
+            used.dimensions < asked.dimensions
+        ),
+        "With no more than 4 faces for each dimension, even random ratings give a low stress.": (
+            faces <= 4 * used.dimensions
+        ),
+        "The ordinal solution was degenerate: its points collapsed into clumps, which gives a stress near 0 "
+        "and no distances within them. The interval level is used in its place.": used.level != asked.level,
+        "This solution is degenerate: its points have collapsed into clumps. Its stress is no sign of a good "
+        "fit. Try analysis.face_space.level: ratio.": fit.degenerate,
+        "The fit did not converge. Try more starts or fewer dimensions under analysis.face_space.": (
+            not fit.converged
+        ),
+    }
+    return [Caution(text) for text, applies in cautions.items() if applies]
+
+
+def _averages(sample: Sample) -> list[Block]:
+    if (face_set := sample.data.face_sets.get("similarity")) is None:
+        return []
+    table = centrality(sample.space.fit.coordinates, sample.ratings.groups)
+    table = table.loc[table.index.isin(face_set.faces.index[face_set.faces["average"]])]
+    caption = "How central each average face is in its group. Rank 1 is the most central. The paper's were off centre."
+    return [Table("mds_averages", table.reset_index(), caption)] if len(table) else []
+
+
+def _fit_plot(sample: Sample, scree: pd.DataFrame) -> Plot:
+    fit = sample.space.fit
+    figure, (stress, shepard) = panels(2, size=(3.9, 2.9))
+    stress.plot(scree["dimensions"], scree["stress"], "o-", color=GREY)
+    stress.plot(sample.space.choices.dimensions, fit.stress, "o", color=OTHER)
+    stress.set(xlabel="Dimensions", ylabel="Stress-1", ylim=(0, None))
+    stress.xaxis.set_major_locator(MaxNLocator(integer=True))
+    similarities = sample.ratings.top - fit.dissimilarities
+    shepard.plot(
+        similarities, fit.distances, ".", color=OWN, markersize=2, rasterized=len(similarities) > 2000
+    )
+    shepard.plot(similarities, fit.disparities, color=OTHER, linewidth=1)
+    shepard.set(xlabel="Mean similarity rating", ylabel="Distance")
+    caption = (
+        "Left: stress by number of dimensions, with the solution used in orange. Right: the Shepard plot, a "
+        "point for each pair. A line of a few long steps would show a degenerate solution."
+    )
+    return Plot(f"mds_fit_{sample.name}", figure, caption)
+
+
+def _map(sample: Sample) -> Plot:
+    """The paper's Figure 3, with the faces themselves as the points where their images are at hand."""
+    points, groups = sample.space.fit.coordinates.to_numpy(), sample.ratings.groups
+    colours, thumbnails = sample.colours(groups), _thumbnails(sample)
+    dimensions = points.shape[1]
+    planes = [(max(0, second - 1), second) for second in sorted({*range(1, dimensions, 2), dimensions - 1})]
+    columns = min(2, len(planes))
+    figure, panes = panels(columns, -(-len(planes) // columns), size=(4.9, 4.9))
+    for axes, plane in zip(panes, planes, strict=False):
+        shown = points[:, plane]
+        middle, reach = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.57 * np.ptp(shown, axis=0).max() + 1e-6
+        low, high = middle - reach, middle + reach
+        for group, colour in colours.items():
+            axes.plot(*shown[groups == group].T, "o", color=colour, label=sample.label(group), zorder=1)
+        if thumbnails:
+            _paste(axes, thumbnails, shown, low, high)
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+        axes.set(xlabel=f"Dimension {plane[0] + 1}", ylabel=f"Dimension {plane[1] + 1}")
+    for axes in panes[len(planes) :]:
+        axes.remove()
+    panes[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+    caption = (
+        "Where each face lies on each dimension, as in the paper's Figure 3. Each panel has its own scale."
+    )
+    return Plot(f"face_space_{sample.name}", figure, caption)
+
+
+def _thumbnails(sample: Sample) -> list[Image.Image]:
+    """Each face in an oval of its group's colour."""
+    face_set, groups = sample.data.face_sets.get("similarity"), sample.ratings.groups
+    if face_set is None or not all(face_set.has(face) for face in groups.index):
+        return []
+    colours, thumbnails = sample.colours(groups), []
+    large = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])  # drawn large and reduced, for smooth edges
+    oval = Image.new("L", large)
+    ImageDraw.Draw(oval).ellipse((0, 0, large[0] - 1, large[1] - 1), fill=255)
+    for face, group in zip(groups.index, groups, strict=True):
+        image = face_set.image(face)
+        margin = np.array(image.size) * 0.09
+        image = image.resize(large, box=(*margin, *(image.size - margin))).convert("RGBA")
+        ImageDraw.Draw(image).ellipse((0, 0, large[0] - 1, large[1] - 1), outline=colours[group], width=6)
+        image.putalpha(oval)
+        thumbnails.append(image.reduce(2))
+    return thumbnails
+
+
+def _paste(
+    axes: Axes, thumbnails: list[Image.Image], points: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> None:
+    """All the faces as one image, which is far quicker to save than one for each."""
+    canvas = Image.new("RGB", (CANVAS, CANVAS), "white")
+    for thumbnail, (x, y) in zip(thumbnails, (points - low) / (high - low) * CANVAS, strict=True):
+        canvas.paste(
+            thumbnail, (round(x - THUMBNAIL[0] / 2), round(CANVAS - y - THUMBNAIL[1] / 2)), thumbnail
+        )
+    axes.imshow(canvas, extent=(low[0], high[0], low[1], high[1]), interpolation="none", zorder=2)
