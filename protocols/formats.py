@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from .errors import FacespaceError
-from .settings import Settings, YamlFile
+from .settings import Names, Settings, YamlFile
 
 Side = Annotated[int, Field(ge=16, le=2048)]
 GreyLevel = Annotated[int, Field(ge=0, le=255)]
@@ -27,6 +27,7 @@ class Format(Settings):
     border: GreyLevel = 128
     mean: Annotated[float, Field(ge=16, le=240)] | None = None
     equate_contrast: bool = False  # between groups, within each sex
+    expressions: Annotated[Names, Field(min_length=1)] = ("neutral",)
     averages: Literal["by_sex", "by_group", "none"] = "none"
 
     @property
@@ -59,6 +60,7 @@ PRESETS = {
         oval_area=60_000,
         mean=128,
         equate_contrast=True,
+        expressions=("neutral", "smiling"),
         averages="by_sex",
     ),
 }

@@ -1,6 +1,7 @@
 """Contrast, and how it is equated between groups."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ LEVELS = np.arange(256.0)
 STIFFNESS = 0.15  # a curve is bent only as far as it pays
 
 
+@cache
 def inner_face(style: Format) -> np.ndarray:
     """The pixels from brows to mouth, which hold no backdrop and little hair."""
     y, x = np.ogrid[: style.height, : style.width]

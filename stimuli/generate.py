@@ -7,15 +7,21 @@ import numpy as np
 
 from ..protocols.formats import PRESETS
 from .drawing import draw_face
+from .folders import replacing
 from .traits import draw_traits
-from .writing import Portrait, averages, on_all_cores, replacing, write_set
+from .writing import Portrait, averages, on_all_cores, write_set
 
 SETS = ("faces-1994", "faces-2004")
 AVERAGED = 21  # faces of each group in the 2004 tasks
 
 
 def generate_sets(
-    folder: Path, groups: Sequence[str], seed: int, per_group: int = 160, spare: int = 0
+    folder: Path,
+    groups: Sequence[str],
+    seed: int,
+    per_group: int = 160,
+    spare: int = 0,
+    keep_old: bool = False,
 ) -> None:
     """Write `faces-1994` and `faces-2004` under `folder`. No person is in both.
 
@@ -27,9 +33,10 @@ def generate_sets(
     late += averages(late, PRESETS["2004"])[0] + _portraits(
         "2004", groups, seed, range(AVERAGED, AVERAGED + spare)
     )
-    with replacing(folder / SETS[0]) as first, replacing(folder / SETS[1]) as second:
+    with replacing(folder / SETS[0], keep_old) as first, replacing(folder / SETS[1], keep_old) as second:
         write_set(first, early, PRESETS["1994"])
-        write_set(second, late, PRESETS["2004"])
+        # The groups are drawn with the same tones, so their contrast needs no equating.
+        write_set(second, late, PRESETS["2004"].model_copy(update={"equate_contrast": False}))
 
 
 def _portraits(preset: str, groups: Sequence[str], seed: int, numbers: range) -> list[Portrait]:

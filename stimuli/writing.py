@@ -1,14 +1,11 @@
-"""Aligned faces into a set on disk, with their averages. An old set stays whole until the new one is."""
+"""Aligned faces into a set on disk, with their averages."""
 
 import re
-import shutil
-import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +16,7 @@ from rich.console import Console
 from rich.progress import track
 
 from ..data.tables import write_table
+from ..protocols.errors import listing
 from ..protocols.formats import Format
 from .average import average_face
 from .framing import eye_distance, finish
@@ -29,7 +27,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True, eq=False)
 class Portrait:
-    """One aligned image. Only dense landmarks have more `points` than the two pupils."""
+    """One aligned image, with its landmarks. The first two are the pupils, and may be all there are."""
 
     face: str
     group: str
@@ -38,17 +36,12 @@ class Portrait:
     grey: np.ndarray
     points: np.ndarray
     source: str
-    average_of: int = 0
-
-    @property
-    def dense(self) -> bool:
-        return len(self.points) > 2
+    average: bool = False
 
 
-def on_all_cores(
-    job: Callable[[T], R], items: Sequence[T], label: str, prefer: Literal["threads", "processes"] = "threads"
-) -> list[R]:
-    done = Parallel(-1, prefer=prefer, return_as="generator")(delayed(job)(item) for item in items)
+def on_all_cores(job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
+    """Threads suffice, since Pillow and NumPy do the work."""
+    done = Parallel(-1, require="sharedmem", return_as="generator")(delayed(job)(item) for item in items)
     console = Console(stderr=True)
     shown = track(done, label, len(items), console=console, transient=True, disable=not console.is_terminal)
     return cast(list[R], list(shown))
@@ -62,62 +55,49 @@ def averages(portraits: Sequence[Portrait], style: Format) -> tuple[list[Portrai
         cells[portrait.group, sex, portrait.expression].append(portrait)
     made, notes = [], []
     for (group, sex, expression), members in cells.items():
-        face = "-".join(filter(None, (group, sex, "average")))
-        counts = [len(member.points) for member in members if member.dense]
-        usable = [
-            member for member in members if counts and len(member.points) == max(counts, key=counts.count)
-        ]
+        face, usable = "-".join(filter(None, (group, sex, "average"))), _comparable(members)
         if len(usable) < 2:
-            notes.append(f"No {expression} {face}: it takes two faces with dense landmarks.")
+            notes.append(f"No {expression} {face}: it takes two faces with a template or found landmarks.")
             continue
+        if others := [member.face for member in members if member not in usable]:
+            notes.append(
+                f"The {expression} {face} lacks {listing(others, 50)}, whose landmarks are of another kind."
+            )
         points = np.stack([member.points for member in usable])
         grey = np.rint(average_face([member.grey for member in usable], points)).astype(np.uint8)
         made.append(
-            replace(
-                usable[0], face=face, sex=sex, grey=grey, points=points.mean(axis=0), average_of=len(usable)
-            )
+            replace(usable[0], face=face, sex=sex, grey=grey, points=points.mean(axis=0), average=True)
         )
     return made, notes
 
 
-def write_set(folder: Path, portraits: Sequence[Portrait], style: Format) -> None:
-    """Write the images, manifest.csv and format.yaml into an empty folder."""
-    files = [re.sub(r"[^\w-]", "_", f"{one.face}_{one.expression}") + ".png" for one in portraits]
+def _comparable(portraits: Sequence[Portrait]) -> list[Portrait]:
+    """Those with the commonest kind of dense landmarks."""
+    kinds = Counter(len(one.points) for one in portraits if len(one.points) > 2)
+    return [one for count, _ in kinds.most_common(1) for one in portraits if len(one.points) == count]
 
-    def save(index: int) -> None:
-        Image.fromarray(finish(portraits[index].grey, style)).save(folder / files[index], compress_level=1)
 
-    on_all_cores(save, range(len(portraits)), "Saving")
-    rows = [
-        {
+def write_set(folder: Path, portraits: Sequence[Portrait], style: Format, notes: Sequence[str] = ()) -> None:
+    """Write the images, manifest.csv, format.yaml and any notes.txt into an empty folder."""
+    measured = set(_comparable([one for one in portraits if one.expression == "neutral"]))
+
+    def save(one: Portrait) -> dict[str, object]:
+        file = re.sub(r"[^\w -]", lambda odd: f"%{ord(odd[0]):02X}", f"{one.face}_{one.expression}") + ".png"
+        Image.fromarray(finish(one.grey, style)).save(folder / file, compress_level=1)
+        return {
             "face": one.face,
             "group": one.group,
             "sex": one.sex,
             "expression": one.expression,
             "file": file,
-            "average": int(one.average_of > 0),
+            "average": int(one.average),
             "source": one.source,
-            "eye_distance": round(eye_distance(one.points), 2),
+            "eye_distance": round(eye_distance(one.points), 1),
+            "face_size": round(np.sqrt(one.points.var(axis=0).sum()), 1) if one in measured else None,
         }
-        for one, file in zip(portraits, files, strict=True)
-    ]
-    write_table(pd.DataFrame(rows), folder / "manifest.csv")
-    (folder / "format.yaml").write_text(yaml.safe_dump(style.model_dump(), sort_keys=False), encoding="utf-8")
 
-
-@contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `folder` if the block ends well."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    work = Path(tempfile.mkdtemp(prefix=".preparing-", dir=folder.parent))
-    new, old = work / "new", work / "old"
-    try:
-        new.mkdir()
-        yield new
-        if folder.exists():
-            folder.rename(old)
-        new.rename(folder)
-    finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        shutil.rmtree(work, ignore_errors=True)
+    write_table(pd.DataFrame(on_all_cores(save, portraits, "Saving")), folder / "manifest.csv")
+    settings = yaml.safe_dump(style.model_dump(mode="json"), sort_keys=False)
+    (folder / "format.yaml").write_text(settings, encoding="utf-8")
+    if notes:
+        (folder / "notes.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")

@@ -1,0 +1,100 @@
+"""`facespace stimuli`: face sets."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import HERE, StudyFolder
+
+if TYPE_CHECKING:
+    from ..protocols.study import Study
+
+app = typer.Typer(help="Make face sets, and look them over.", no_args_is_help=True)
+
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Replace even a set that sessions have used. The old one is kept.")
+]
+
+
+@app.command()
+def generate(
+    per_group: Annotated[int, typer.Option(min=2, max=999, help="1994-format faces in each group.")] = 160,
+    spare: Annotated[int, typer.Option(min=0, max=200, help="2004-format faces a group beyond the 21.")] = 0,
+    seed: Annotated[int | None, typer.Option(min=0, show_default="the study's")] = None,
+    replace: Replace = False,
+    study: StudyFolder = HERE,
+) -> None:
+    """Draw faces for the study's groups, as the sets faces-1994 and faces-2004."""
+    from ..protocols.study import Study
+    from ..stimuli.folders import refuse_to_replace
+    from ..stimuli.generate import SETS, generate_sets
+
+    opened = Study.open(study)
+    for name in () if replace else SETS:
+        refuse_to_replace(opened, name, with_generated=True)
+    seed = opened.settings.seed if seed is None else seed
+    generate_sets(opened.stimuli, opened.settings.face_groups, seed, per_group, spare, keep_old=replace)
+    for name in SETS:
+        _review(opened, name)
+
+
+@app.command()
+def prepare(
+    photos: Annotated[Path, typer.Argument(help="The folder of photographs. Its subfolders are read too.")],
+    style: Annotated[str, typer.Option("--format", help="1994, 2004, or a YAML file of settings.")] = "1994",
+    table: Annotated[Path | None, typer.Option(help="CSV or workbook: face or file, group, sex.")] = None,
+    pattern: Annotated[
+        list[str] | None,
+        typer.Option(help="Labels from file names, as in '{group}/{sex:1}{number}'. Repeatable."),
+    ] = None,
+    eyes: Annotated[
+        Path | None, typer.Option(help="Table of file, left_x, left_y, right_x, right_y.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The set's name.", show_default="faces-FORMAT")] = None,
+    skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Leave out unusable photographs.")] = False,
+    replace: Replace = False,
+    study: StudyFolder = HERE,
+) -> None:
+    """Turn photographs into a face set, on this computer. The photographs are not changed."""
+    from ..protocols.formats import read_format
+    from ..protocols.study import Study
+    from ..stimuli.folders import refuse_to_replace, set_folder
+    from ..stimuli.prepare import prepare_set
+
+    opened, settings, name = Study.open(study), read_format(style), name or f"faces-{Path(style).stem}"
+    if not replace:
+        refuse_to_replace(opened, name)
+    folder, groups = set_folder(opened, name), opened.settings.face_groups
+    for note in prepare_set(photos, folder, settings, table, pattern or (), eyes, groups, skip_bad, replace):
+        typer.echo(note)
+    _review(opened, name)
+
+
+@app.command()
+def review(
+    name: Annotated[str, typer.Argument(help="A folder in stimuli/.")], study: StudyFolder = HERE
+) -> None:
+    """Write a set's review page: contact sheets, and its groups compared."""
+    from ..protocols.study import Study
+
+    _review(Study.open(study), name)
+
+
+def _review(study: "Study", name: str) -> None:
+    from ..analysis.report.review import write_review
+    from ..stimuli.faceset import FaceSet
+    from ..stimuli.folders import set_folder
+
+    faces = FaceSet.load(set_folder(study, name, existing=True), study.settings.face_groups)
+    page, cautions = write_review(faces)
+    counts = faces.faces.groupby("group").size()
+    typer.echo(f"{name}: faces in each group: {', '.join(f'{group} {n}' for group, n in counts.items())}.")
+    for caution in cautions:
+        typer.echo(caution)
+    if absent := [group for group in study.settings.face_groups if group not in counts]:
+        typer.echo(
+            f"study.yaml asks for {', '.join(absent)}, which this set lacks. "
+            "Change face_groups and observer_groups there to the set's groups."
+        )
+    typer.echo(f"Look it over in {page}")
