@@ -1,0 +1,41 @@
+"""The `facespace` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from ..protocols.errors import FacespaceError
+from . import analysing, power, running, stimuli, studies
+
+app = typer.Typer(
+    help="Run and analyse experiments on the other-race effect in face memory.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(studies.demo, studies.init, studies.check),
+    *(running.console, running.run, running.simulate, running.status),
+    *(running.note, running.correct, running.abandon, running.withdraw),
+    *(analysing.analyze, power.power),
+):
+    app.command()(command)
+app.command("import")(analysing.import_)
+app.add_typer(analysing.export, name="export")
+app.add_typer(stimuli.app, name="stimuli")
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
+    try:
+        app(prog_name="facespace")
+    except FacespaceError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(
+            f"Error: {place}{error.strerror or error}. Check that the folder is there, has space and may be "
+            "written to, and that no other program has the file open."
+        )

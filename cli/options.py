@@ -10,3 +10,10 @@ HERE = Path()
 Scheduler = Annotated[
     str | None, typer.Option(help="Address of a Dask scheduler to run on.", metavar="ADDRESS")
 ]
+Participant = Annotated[str, typer.Option("--participant", help="The participant's ID.", metavar="ID")]
+ProtocolName = Annotated[
+    str, typer.Argument(help="A protocol of the study, such as recognition.", metavar="PROTOCOL")
+]
+Pilot = Annotated[bool, typer.Option("--pilot", help="Pilot sessions, which are kept apart from real ones.")]
+Simulated = Annotated[bool, typer.Option("--simulated", help="Simulated sessions.")]
+Windowed = Annotated[bool, typer.Option("--windowed", help="Use a window, not the full screen.")]

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import shutil
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from ..protocols.errors import FacespaceError, listing
 from ..protocols.study import Study
 from . import durable
 from .columns import KINDS, Kind
+from .output import remove_outputs
 from .sessions import Event, Header, Session, event_line, lock, read_events, sessions_in
 from .spool import bring_home, discard, spool_folder
 
@@ -116,9 +116,7 @@ class Registry:
         return [
             session.header.slot
             for session in self.sessions
-            if session.protocol == protocol
-            and session.state in ("running", "interrupted", "finished")
-            and session.observer_group == group
+            if session.protocol == protocol and session.holds_slot and session.observer_group == group
         ]
 
     def next_slot(self, protocol: str, group: str, cells: int) -> int:
@@ -131,6 +129,7 @@ class Registry:
     def add(self, header: Header) -> tuple[Session, BaseFileLock]:
         """Put a new session on record, held for this process."""
         session = Session(self.folder, header.session_id)
+        vars(session)["header"] = header  # spares reading it back
         held = session.hold()
         durable.create(
             session.file(".json"), header.model_dump_json().encode(), sync=self.kind != "simulated"
@@ -140,6 +139,8 @@ class Registry:
 
     def correct(self, session: Session, participant: str | None, group: str | None) -> None:
         """Mend a mistyped ID or group. The rows stay as written, and readers apply the correction."""
+        if not participant and not group:
+            raise FacespaceError("Give the right ID, the right group, or both.")
         participant = valid_id(participant) if participant else session.participant
         group = self.study.observer_group(group or session.observer_group)
         self.sessions.remove(session)
@@ -156,13 +157,22 @@ class Registry:
         with session.hold():
             add_event(session, "abandoned")
 
+    def withdrawal_warning(self, participant: str) -> str:
+        """The question to confirm before `withdraw`."""
+        protocols = [session.protocol for session in self.of(participant)]
+        if not protocols:
+            raise FacespaceError(
+                f"'{participant}' has no {self.kind} sessions. 'facespace status' lists the IDs."
+            )
+        return f"Delete {participant}'s sessions ({listing(protocols)}) and the study's results? This cannot be undone."
+
     def withdraw(self, participant: str) -> None:
         """Delete a person's sessions and the results made from them. Only the ID stays on record."""
         sessions = self.of(participant)
         holds = [session.hold() for session in sessions]
         entry = event_line(
             "withdrawn",
-            participant=sessions[0].participant if sessions else valid_id(participant),
+            participant=participant,
             kind=self.kind,
             sessions=[session.id for session in sessions],
         )
@@ -173,8 +183,7 @@ class Registry:
         for session, held in zip(sessions, holds, strict=True):
             discard(Session(spool_folder(self.folder), session.id))
             held.release()
-        if self.study.results.exists():
-            shutil.rmtree(self.study.results)
+        remove_outputs(self.study.root)
 
 
 def new_session_id(participant: str, protocol: str) -> str:

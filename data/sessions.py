@@ -37,6 +37,7 @@ class Header(BaseModel, frozen=True, defer_build=True):
     protocol_name: str
     protocol: dict[str, Any]
     slot: int
+    cells: int  # slots in one counterbalanced round
     seed: int
     started: datetime
     stimuli_hash: str
@@ -148,6 +149,10 @@ class Session:
         if "abandoned" in happened:
             return "abandoned"
         return "running" if self._is_held() else "interrupted"
+
+    @property
+    def holds_slot(self) -> bool:
+        return self.state in ("running", "interrupted", "finished")
 
     def _is_held(self) -> bool:
         try:

@@ -145,15 +145,20 @@ def numbers(table: pd.DataFrame, column: str) -> pd.Series:
 def refuse(table: pd.DataFrame, column: str, wrong: pd.Series, why: str) -> None:
     """Stop at the first wrong cell of a table from `read_table`, naming its file and row."""
     if wrong.any():
-        row = wrong.idxmax()
-        raise FacespaceError(f"{table.attrs['path']}, row {row}: {column} '{table[column][row]}' {why}.")
+        first = int(wrong.to_numpy().argmax())
+        row, cell = table.index[first], table[column].iloc[first]
+        raise FacespaceError(f"{table.attrs['path']}, row {row}: {column} '{cell}' {why}.")
 
 
-def write_table(table: pd.DataFrame, path: Path, separator: str = ",", missing: str = "") -> None:
-    """Write the columns, without the index. No text in it can run as a formula."""
+def table_bytes(table: pd.DataFrame, separator: str = ",", missing: str = "") -> bytes:
+    """The columns as CSV, without the index. No text in it can run as a formula."""
     safe = table.rename(columns=escape)
     for position, kind in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
             safe.isetitem(position, safe.iloc[:, position].astype(object).map(escape).to_numpy())
+    return safe.to_csv(sep=separator, na_rep=missing, index=False, lineterminator="\n").encode()
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    safe.to_csv(path, sep=separator, na_rep=missing, index=False, lineterminator="\n")
+    path.write_bytes(table_bytes(table))

@@ -51,7 +51,7 @@ class Selection:
         if count > len(self.spare):
             raise FacespaceError(
                 f"practice needs {count} faces that the task does not use, and the set has {len(self.spare)}. "
-                "Use fewer faces in the task, or add some ('facespace stimuli generate --spare N' for 2004)."
+                "Use fewer faces in the task, or add some ('facespace stimuli generate --spare N')."
             )
         return self.spare[:count]
 
@@ -60,7 +60,10 @@ def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment
     """`count` faces from each cell of group x sex: the same ones for every protocol of a study."""
     sexes = [sex.casefold() for sex in protocol.sexes]
     cells = {
-        f"{group} {sex}".strip(): _candidates(faces, group, [sex] if sex else [], assignment.seed)
+        f"{group} {sex}".strip(): shuffled(
+            sorted(_candidates(faces, group, [sex] if sex else [])),
+            stream(assignment.seed, "faces", group, sex),
+        )
         for group in assignment.groups
         for sex in sexes or [""]
     }
@@ -68,13 +71,13 @@ def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment
 
 
 def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment) -> Selection:
-    """`faces_per_group` faces from each group, and its average if the protocol asks."""
+    """The first `faces_per_group` faces of each group, and its average if the protocol asks."""
     sexes = [sex.casefold() for sex in protocol.sexes]
-    cells = {group: _candidates(faces, group, sexes, assignment.seed) for group in assignment.groups}
+    cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
     selection = _select(protocol, faces, cells, protocol.faces_per_group, "faces_per_group")
     if not protocol.averages:
         return selection
-    averages = {group: _candidates(faces, group, sexes, assignment.seed, average=True) for group in cells}
+    averages = {group: _candidates(faces, group, sexes, average=True) for group in cells}
     for group, found in averages.items():
         if len(found) != 1:
             raise FacespaceError(
@@ -85,13 +88,11 @@ def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: As
     return Selection(with_averages, selection.spare, selection.group)
 
 
-def _candidates(
-    faces: pd.DataFrame, group: str, sexes: list[str], seed: int, average: bool = False
-) -> list[str]:
+def _candidates(faces: pd.DataFrame, group: str, sexes: list[str], average: bool = False) -> list[str]:
     fits = (faces["group"].to_numpy() == group) & (faces["average"].to_numpy() == average)
     if sexes:
         fits &= np.isin(faces["sex"].to_numpy(), sexes)
-    return shuffled(sorted(faces.index[fits].tolist()), stream(seed, "faces", group, *sexes))
+    return faces.index[fits].tolist()
 
 
 def _select(

@@ -29,7 +29,7 @@ def scale(text: str, labels: Sequence[str], responses: Sequence[int] | None = No
 class View(NamedTuple):
     """All that is on the screen at one moment. It has `text` or else belongs to a trial."""
 
-    text: str = ""
+    text: str | None = None
     footer: str = ""
     faces: tuple[str, ...] = ()
     expression: str = "neutral"
@@ -103,7 +103,7 @@ class Trial:
     def view(self, progress: Progress, face: bool = True) -> View:
         chosen = tuple([answer.option.key for answer in progress.answers])
         faces = self.faces if face else ()
-        return View("", "", faces, self.expression, self.asks, chosen, progress.initial, "", self.progress)
+        return View(None, "", faces, self.expression, self.asks, chosen, progress.initial, "", self.progress)
 
     def react(self, progress: Progress, press: Press) -> Progress:
         if len(progress.answers) == len(self.asks):

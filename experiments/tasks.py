@@ -22,7 +22,7 @@ CONSENT = "consent"
 # Guesses, for telling a technician how long to book.
 _SECONDS_TO_ANSWER = 2.2
 _SECONDS_TO_FIND_A_NAME = 4
-_SECONDS_FOR_A_PAGE = 10
+_SECONDS_FOR_A_PAGE = 6
 
 
 def cells(protocol: Protocol, groups: tuple[str, ...]) -> int:
@@ -67,7 +67,7 @@ def _seconds(step: Step) -> float:
     if isinstance(step, Countdown):
         return step.seconds
     if not isinstance(step, Trial):
-        return _SECONDS_FOR_A_PAGE / (1 if isinstance(step, Page) else 2)
+        return _SECONDS_FOR_A_PAGE
     if step.duration and step.response_gap is not None:
         return step.duration + step.blank
     answering = sum(

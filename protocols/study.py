@@ -120,9 +120,13 @@ class Study:
             raise FacespaceError(f"{self.root / 'protocols'} has no '{name}'. {suggest(name, files)}")
         return read_protocol(YamlFile(files[name]))
 
-    def observer_group(self, typed: str) -> str:
-        """The observer group as study.yaml spells it."""
+    def observer_group(self, typed: str | None) -> str:
+        """The observer group as study.yaml spells it. It need not be named where there is only one."""
         groups = self.settings.observer_groups
+        if typed is None:
+            if len(groups) > 1:
+                raise FacespaceError(f"Give the observer group with --group: {' or '.join(groups)}.")
+            return next(iter(groups))
         for group in groups:
             if group.casefold() == typed.strip().casefold():
                 return group

@@ -12,6 +12,7 @@ from ..dataset import CannotAnalyseError
 @dataclass(frozen=True)
 class Text:
     text: str
+    lead: str = ""  # a heading that runs into the paragraph
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 from matplotlib import rc_context
 
-from ...data.tables import write_table
+from ...data.output import replace_output
+from ...data.tables import table_bytes
 from .blocks import Plot, Section, Table
 from .style import STYLE, bounded, number
 
@@ -19,21 +20,21 @@ _HEADINGS = {"d_prime": "d′", "a_prime": "A′", "criterion": "C", "ci_low": "
 
 
 def write_page(file: Path, title: str, sections: Sequence[Section], banners: Sequence[str] = ()) -> None:
-    """Write the page, and `tables/` and `figures/` in its folder."""
-    pictures = {}
+    """Write the page, and `tables/` and `figures/` in its folder, in place of those of its last version."""
+    files, pictures = {}, {}
     for block in (block for section in sections for block in section.blocks):
         if isinstance(block, Table) and block.name:
-            write_table(block.frame, file.parent / "tables" / f"{_file_name(block.name)}.csv")
+            files[f"tables/{_file_name(block.name)}.csv"] = table_bytes(block.frame)
         elif isinstance(block, Plot):
-            pictures[block] = _save_figure(block, file.parent / "figures")
+            svg = files[f"figures/{_file_name(block.name)}.svg"] = _svg(block)
+            pictures[block] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
     page = environment.get_template("page.html").render(
         title=title, sections=sections, banners=banners, pictures=pictures, layout=_layout
     )
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(page, encoding="utf-8")
+    replace_output(file.parent, files | {file.name: page.encode()})
 
 
 def _file_name(name: str) -> str:
@@ -41,13 +42,11 @@ def _file_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
 
 
-def _save_figure(plot: Plot, folder: Path) -> str:
+def _svg(plot: Plot) -> bytes:
     svg = io.BytesIO()
     with rc_context(STYLE):
         plot.figure.savefig(svg, format="svg", metadata={"Date": None})
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{_file_name(plot.name)}.svg").write_bytes(svg.getvalue())
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return svg.getvalue()
 
 
 def _layout(table: Table) -> dict[str, list]:

@@ -1,0 +1,85 @@
+"""The report's account of files and participants, and the main results with and without exclusions."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import pandas as pd
+
+from ...data.accounts import Account
+from ..batch import Batch
+from ..dataset import CannotAnalyseError, Dataset
+from ..screening import EXCLUSIONS, STAGES
+from .blocks import Block, Caution, Section, Table, Text
+
+Headline = Callable[[Dataset], pd.DataFrame]
+_SHOWN = ["file", "participant", "observer_group", "protocol", "included", "reason", "flags", "notes"]
+_ROUTINE = ("copy", "kind", "protocol", "not trial data")
+
+
+def section(batch: Batch, data: Dataset, headlines: Sequence[Headline]) -> Section:
+    table, included = batch.table(), batch.included
+    left_out = Counter(account.stage for account in batch.accounts if account.reason)
+    flow = [("Sessions and other files found", len(batch.accounts))]
+    flow += [(words, -left_out[stage]) for stage, words in STAGES.items() if left_out[stage]]
+    flow += [("Sessions analysed", len(included))]
+    sample = Counter((account.protocol, account.observer_group) for account in included)
+    flagged = sum(bool(account.flags) for account in included)
+    finding = f"{len(included)} {batch.kind} sessions were analysed"
+    finding += f", of which {flagged} have a quality flag" if flagged else ""
+    lost = [f"{STAGES[stage].lower()}: {count}" for stage, count in left_out.items() if stage not in _ROUTINE]
+    finding += f". Left out were {'; '.join(lost)}." if lost else "."
+
+    blocks: list[Block] = [Caution(caution) for caution in batch.cautions]
+    blocks.append(Table("flow", pd.DataFrame(flow, columns=["step", "count"]), "The flow of sessions."))
+    if sample:
+        rows = [(*key, count) for key, count in sorted(sample.items())]
+        blocks.append(
+            Table(
+                "sample", pd.DataFrame(rows, columns=["protocol", "observer_group", "people"]), "The sample."
+            )
+        )
+    attention = table[
+        ~table["included"] & (table["kind"].isin([batch.kind, ""]))
+        | table["included"] & (table["flags"] != "")
+    ]
+    if len(attention):
+        caption = "Sessions that were left out or flagged."
+        blocks.append(Table(None, attention[_SHOWN], caption, folded=len(attention) > 15))
+    blocks += _with_and_without(batch, data, headlines)
+    blocks.append(Table("sessions", table, "Every file, and what became of it.", table[_SHOWN], folded=True))
+    if len(data.questionnaire):
+        blocks.append(Table("questionnaire", data.questionnaire))
+    return Section("Participants and files", blocks, [finding])
+
+
+def _with_and_without(batch: Batch, data: Dataset, headlines: Sequence[Headline]) -> Iterator[Block]:
+    excluded = _once_each(
+        [account for account in batch.accounts if account.stage in EXCLUSIONS], batch.included
+    )
+    unflagged = [account for account in batch.included if not account.flags]
+    samples = {"as analysed": data}
+    if excluded:
+        samples["with the excluded put back"] = batch.dataset([*batch.included, *excluded])
+    if 0 < len(unflagged) < len(batch.included):
+        samples["without the flagged"] = batch.dataset(unflagged)
+    if len(samples) == 1:
+        yield Text(
+            "No session was flagged, or excluded by hand or by a check, so the results do not depend on that."
+        )
+        return
+    results = []
+    for name, sample in samples.items():
+        for headline in headlines:
+            with suppress(CannotAnalyseError):
+                results.append(headline(sample).assign(sample=name))
+    if results and len(table := pd.concat(results, ignore_index=True)):
+        table = table.sort_values(["comparison", "observer_group"], kind="stable")
+        yield Table("exclusions", table, "The main results with and without exclusions.")
+
+
+def _once_each(excluded: list[Account], included: list[Account]) -> list[Account]:
+    """Putting sessions back must not count a person twice."""
+    present = {(account.participant, account.protocol) for account in included}
+    by_person = {(account.participant, account.protocol): account for account in excluded}
+    return [account for who, account in by_person.items() if who not in present]
