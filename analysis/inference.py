@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
 from .dataset import CannotAnalyseError
+
+ALPHA = 0.05
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,20 @@ class Correlation:
         return {"n": self.n, "r": self.r, "ci_low": low, "ci_high": high, "p": self.p}
 
 
+@dataclass(frozen=True)
+class FTest:
+    f: float
+    df_between: int
+    df_within: int
+
+    @property
+    def p(self) -> float:
+        return float(fdtrc(self.df_between, self.df_within, self.f))
+
+    def row(self) -> dict[str, float]:
+        return {"F": self.f, "df_between": self.df_between, "df_within": self.df_within, "p": self.p}
+
+
 def paired_t(first: ArrayLike, second: ArrayLike = 0.0) -> TTest:
     """t = mean / (SD / sqrt(n)) of first - second, matched by position (Student, 1908).
 
@@ -90,6 +106,22 @@ def independent_t(first: ArrayLike, second: ArrayLike) -> TTest:
     df = len(x) + len(y) - 2.0
     sd = math.sqrt((len(x) * x.var() + len(y) * y.var()) / df)
     return TTest(float(x.mean() - y.mean()), sd * math.sqrt(1 / len(x) + 1 / len(y)), df, sd)
+
+
+def one_way_anova(values: ArrayLike, groups: ArrayLike) -> FTest:
+    """F = mean square between the groups / mean square within them.
+
+    >>> one_way_anova([3, 4, 5, 1, 2, 3], list("aaabbb"))
+    FTest(f=6.0, df_between=1, df_within=4)
+    """
+    names, codes = np.unique(np.asarray(groups)[np.isfinite(values)], return_inverse=True)
+    values = _present(values)
+    df_between, df_within = len(names) - 1, len(values) - len(names)
+    if not (df_between and df_within):
+        raise CannotAnalyseError("An analysis of variance needs 2 groups, and more people than groups.")
+    fitted = (np.bincount(codes, values) / np.bincount(codes))[codes]
+    between, within = float(fitted.var()) / df_between, float((values - fitted).var()) / df_within
+    return FTest(between / within if within > 1e-24 else math.nan, df_between, df_within)
 
 
 def correlation(x: ArrayLike, y: ArrayLike) -> Correlation:

@@ -1,6 +1,7 @@
 """d', C and A', from counts and from recognition trials (Macmillan & Creelman, 2005)."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,8 @@ from .inference import Effects
 
 Correction = Literal["log-linear", "half-count"]
 COUNTS = ["hits", "misses", "false_alarms", "correct_rejections"]
+MEASURES = ["d_prime", "a_prime", "criterion", "hit_rate", "false_alarm_rate"]
+_NUDGES = np.array([[0, 1, -1, 0, 0], [0, 0, 0, 1, -1]])  # to the hits, and to the false alarms
 
 
 def z_rate(count: ArrayLike, trials: ArrayLike, correction: Correction = "log-linear") -> np.ndarray:
@@ -77,12 +80,22 @@ def signal_detection(
     """
     counts = _counts(dict(zip(COUNTS, (hits, misses, false_alarms, correct_rejections), strict=True)))
     hit, miss, false_alarm, rejection = counts.to_numpy().T
-    z_hit = z_rate(hit, hit + miss, correction)
-    z_false = z_rate(false_alarm, false_alarm + rejection, correction)
+    measures = _measures(hit, hit + miss, false_alarm, false_alarm + rejection, correction)
+    return pd.DataFrame(measures, index=counts.index)
+
+
+def _measures(
+    hits: np.ndarray, old: np.ndarray, false_alarms: np.ndarray, new: np.ndarray, correction: Correction
+) -> dict[str, np.ndarray]:
     with np.errstate(invalid="ignore"):
-        h, f = hit / (hit + miss), false_alarm / (false_alarm + rejection)
-    measures = {"d_prime": z_hit - z_false, "criterion": -(z_hit + z_false) / 2, "a_prime": a_prime(h, f)}
-    return pd.DataFrame({"hit_rate": h, "false_alarm_rate": f} | measures, index=counts.index)
+        h, f = hits / old, false_alarms / new
+    return {
+        "hit_rate": h,
+        "false_alarm_rate": f,
+        "d_prime": d_prime(hits, old, false_alarms, new, correction),
+        "criterion": -(z_rate(hits, old, correction) + z_rate(false_alarms, new, correction)) / 2,
+        "a_prime": a_prime(h, f),
+    }
 
 
 def _counts(given: dict[str, ArrayLike]) -> pd.DataFrame:
@@ -127,28 +140,36 @@ def by_face(trials: pd.DataFrame, correction: Correction = "log-linear") -> pd.D
     return detection_table(named, ["face", "observer_group", "face_group"], correction)
 
 
-def d_prime_advantage(
-    said_old: ArrayLike, studied: ArrayLike, own: ArrayLike, correction: Correction = "log-linear"
+def advantage(
+    measure: str,
+    said_old: ArrayLike,
+    studied: ArrayLike,
+    own: ArrayLike,
+    correction: Correction = "log-linear",
 ) -> Effects:
-    """Each person's d' for the faces marked in `own` less that for the rest, for `over_people_and_faces`.
+    """Each person's measure for the faces marked in `own`, less that for the rest, with each face's part.
 
     `said_old` is people x faces: 1, 0, or NaN where unanswered or not shown. `studied` has that shape,
-    or one row for all. A face's deviation is from the jackknife within its cell (group x old or new),
-    which has a closed form: leaving out a face takes either one "old" answer or none from the count.
+    or one row for all. A face's deviation is its answer less the rate in its cell (group x old or new),
+    times the change that one "old" answer there makes in the measure (the delta method).
 
-    >>> advantage = d_prime_advantage([[1, 0, 1, 1]], [True, False, True, False], [True, True, False, False])
-    >>> advantage.values.round(3)
+    >>> advantage("d_prime", [[1, 0, 1, 1]], [1, 0, 1, 0], [1, 1, 0, 0]).values.round(3)
     array([1.349])
     """
     said_old, studied, own = np.asarray(said_old, float), np.asarray(studied, bool), np.asarray(own, bool)
     answered, yes = ~np.isnan(said_old), said_old == 1
     values, deviations = np.zeros(len(yes)), np.zeros(yes.shape)
-    for sign, cell in ((1, own & studied), (-1, own & ~studied), (-1, ~own & studied), (1, ~own & ~studied)):
-        cell = cell & answered
-        n, count = cell.sum(axis=1), (cell & yes).sum(axis=1)
-        values += sign * z_rate(count, n, correction)
-        step = z_rate(count, n - 1, correction) - z_rate(count - 1, n - 1, correction)
-        n = np.maximum(n, 1)
-        weight = sign * np.where((count > 0) & (count < n), step, 0) * np.sqrt((n - 1) / n)
-        deviations += cell * (yes - (count / n)[:, None]) * weight[:, None]
+    for sign, faces in ((1, own), (-1, ~own)):
+        cells = np.array([answered & faces & studied, answered & faces & ~studied])
+        n, count = cells.sum(axis=2), (cells & yes).sum(axis=2)
+        hits, false_alarms = np.clip(count[:, None] + _NUDGES[..., None], 0, n[:, None])
+        nudged = sign * _measures(hits, n[0], false_alarms, n[1], correction)[measure]
+        values += nudged[0]
+        # Taking away the cell's rate costs a covariance 1 trial with equal lists, 1.5 with random ones.
+        weights = np.nan_to_num(nudged[1::2] - nudged[2::2]) / 2 * np.sqrt(n / np.maximum(n - 1.5, 0.5))
+        rates = count / np.maximum(n, 1)
+        deviations += (cells * (yes - rates[..., None]) * weights[..., None]).sum(axis=0)
     return Effects(values, deviations)
+
+
+d_prime_advantage = partial(advantage, "d_prime")

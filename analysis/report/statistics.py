@@ -2,10 +2,8 @@
 
 import math
 
-from ..inference import Correlation, TTest
+from ..inference import ALPHA, Correlation, TTest
 from .style import bounded, number, p_value
-
-ALPHA = 0.05
 
 
 def apa(test: TTest | Correlation) -> str:
