@@ -117,7 +117,7 @@ def _from_name(name: str, patterns: Sequence[re.Pattern[str]]) -> Fields | None:
     fields = match.groupdict()
     if fields.pop("number", None) and "face" not in fields:  # numbers start again in each group and sex
         spans = [match.span(field) for field in ("group", "sex", "number") if field in match.re.groupindex]
-        fields["face"] = name[min(spans)[0] : max(spans)[1]].replace("/", "-")
+        fields["face"] = re.sub("/(.*/)?", "-", name[min(spans)[0] : max(spans)[1]])
     return fields
 
 

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 
 from ..protocols.formats import Format
-from .framing import finish, in_view
+from .framing import equate_luminance, in_view
 
 LEVELS = np.arange(256.0)
+WEIGHTS = (5, 2, 1)  # luminance, contrast, inner-face contrast
 STIFFNESS = 0.15  # a curve is bent only as far as it pays
 
 
@@ -31,7 +32,7 @@ def equate_contrast(images: Sequence[np.ndarray], groups: Sequence[str], style: 
 
     if len(set(groups)) < 2:
         return list(images)
-    toned = [finish(image, style.model_copy(update={"grey_levels": 256})) for image in images]
+    toned = [equate_luminance(image, style) for image in images]
     regions = in_view(style), inner_face(style)
     shares = np.array([[np.bincount(one[at], minlength=256) / at.sum() for at in regions] for one in toned])
     members = {group: shares[np.equal(groups, group)] for group in sorted(set(groups))}
@@ -39,7 +40,7 @@ def equate_contrast(images: Sequence[np.ndarray], groups: Sequence[str], style: 
 
     def misfit(bends: np.ndarray, rows: np.ndarray) -> np.ndarray:
         wanted = np.r_[_measure(rows, LEVELS)[0], target[1:]]  # luminance stays as it is
-        return np.r_[np.log(_measure(rows, _curve(bends)) / wanted) * (5, 2, 1), STIFFNESS * bends]
+        return np.r_[np.log(_measure(rows, _curve(bends)) / wanted) * WEIGHTS, STIFFNESS * bends]
 
     curves = {
         group: np.rint(_curve(least_squares(misfit, np.zeros(4), args=(rows,)).x)).astype(np.uint8)
@@ -56,6 +57,6 @@ def _curve(bends: np.ndarray) -> np.ndarray:
 
 
 def _measure(shares: np.ndarray, curve: np.ndarray) -> np.ndarray:
-    """From histograms, the faces' mean luminance and their mean SD in each region."""
+    """From histograms, the mean luminance and the mean SD in each region. Adding 1 keeps logs finite."""
     means = shares @ curve
     return np.r_[means[:, 0].mean() + 1, np.sqrt(shares @ curve**2 - means**2 + 1).mean(axis=0)]

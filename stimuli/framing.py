@@ -49,21 +49,26 @@ def in_view(style: Format) -> np.ndarray:
     return np.hypot((x - (style.width - 1) / 2) / across, (y - (style.height - 1) / 2) / down) <= 1
 
 
-def finish(grey: np.ndarray, style: Format) -> np.ndarray:
-    """Equate luminance, reduce the grey levels and draw the border.
+def equate_luminance(grey: np.ndarray, style: Format, levels: int = 256) -> np.ndarray:
+    """Bring what is in view to the format's mean, if it has one, in `levels` evenly spaced greys.
 
     The mean is reached by 255 (grey / 255) ^ gamma. Adding a constant would clip darker faces more.
 
     >>> style = Format(width=16, height=16, eye_row=8, eye_distance=4, mean=128)
-    >>> finish(np.full((16, 16), 70, np.uint8), style).mean().item()
+    >>> equate_luminance(np.full((16, 16), 70, np.uint8), style).mean().item()
     128.0
     """
-    view, curves = in_view(style), _curves(style.grey_levels)
+    view, curves = in_view(style), _curves(levels)
     chosen = len(curves) // 2
     if style.mean is not None:
         means = curves @ np.bincount(grey[view], minlength=256) / view.sum()
         chosen = np.abs(means - style.mean).argmin()
-    return np.where(view, curves[chosen].astype(np.uint8)[grey], np.uint8(style.border))
+    return curves[chosen].astype(np.uint8)[grey]
+
+
+def finish(grey: np.ndarray, style: Format) -> np.ndarray:
+    """The image as it is shown. The border comes last, or it would bleed into the averages."""
+    return np.where(in_view(style), equate_luminance(grey, style, style.grey_levels), np.uint8(style.border))
 
 
 @cache

@@ -17,7 +17,8 @@ class ImageError(FacespaceError):
 
 def read_grey(path: Path) -> Image.Image:
     try:
-        with Image.open(path) as file:
+        # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is rotated.
+        with path.open("rb") as raw, Image.open(raw) as file:
             image = ImageOps.exif_transpose(file)
         if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these, not scale them
             values = np.asarray(image)

@@ -111,7 +111,7 @@ def _conflicts(rows: pd.DataFrame) -> Faults:
         "has the face and expression of another photograph. Keep one, or tell them apart with --pattern.": (
             rows.duplicated(["face", "expression"], keep=False)
         ),
-        "shares its face ID with a photograph of another group or sex. Give each person one ID of their own.": (
+        "has the face ID of someone of another group or sex. Give each person their own.": (
             (people["group"].transform("nunique") > 1) | (people["sex"].transform("nunique") > 1)
         ),
         "has no group. Give it in --table, or as {group} in --pattern.": rows["group"] == "",

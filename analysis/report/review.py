@@ -25,8 +25,8 @@ MEASURES = {
     "inner_contrast": ("Inner-face contrast", 10),
     "eye_distance": ("Eye distance", 5),
 }
-PAGE_PIXELS = 1200
-PAGE_INCHES = 9.6
+PAGE_INCHES = 9.2
+PAGE_PIXELS = round(PAGE_INCHES * STYLE["savefig.dpi"])
 
 
 def write_review(faces: FaceSet) -> tuple[Path, list[str]]:
@@ -75,14 +75,19 @@ def _comparison(people: pd.DataFrame, images: pd.DataFrame) -> Section:
     means.insert(0, "Faces", cells.size())
     cautions = confounds(people)
     if cautions:
-        finding = "The groups differ in more than identity. Participants could use these differences."
+        finding = "The groups differ in simple image properties, which could pass for an effect of group."
     elif cells.size().groupby("sex").size().max() > 1:
         finding = "No measure's group means differ by more than 10% (5% for sizes)."
     else:
         finding = "There are no two groups of one sex to compare."
     blocks: list[Block] = [
         *map(Caution, cautions),
-        Table("groups", means.reset_index(), "Means over the neutral faces, without the averages.", digits=1),
+        Table(
+            "groups",
+            means.reset_index(names=["Sex", "Group"]),
+            "Means over the neutral faces, without the averages.",
+            digits=1,
+        ),
         Plot("measures", _strips(people, headings), "A dot is a face, and a bar is a mean."),
         Text(
             "Luminance is the mean grey level (0 to 255) of what is in view, and contrast is its standard "
@@ -141,7 +146,7 @@ def _sheet(faces: FaceSet, rows: pd.DataFrame, style: Format | None, across: int
         if style and "eye_distance" in row:
             pupils = np.add(style.eye_midpoint, np.outer([-0.5, 0.5], [row["eye_distance"], 0]))
             eyes += list((pupils + 0.5) * scale - 0.5 + (left, top))
-    axis.imshow(sheet, cmap="gray", vmin=0, vmax=255, interpolation="none")
+    axis.imshow(sheet, cmap="gray", vmin=0, vmax=255, interpolation="nearest")
     axis.plot(*np.reshape(eyes, (-1, 2)).T, "+", color="#00e5ff", markersize=4, markeredgewidth=0.6)
     axis.set_axis_off()
     return figure

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+from facespace.cli.stimuli import app
+from facespace.protocols.errors import FacespaceError
+from facespace.stimuli.faceset import FaceSet
+
+STUDY = "title: T\nseed: 1\nface_groups: [A, B]\nobserver_groups: {A: A}\n"
+PREPARE = ("prepare", "photos", "--pattern", "{group}/{face}")
+SET = Path("stimuli/faces-1994")
+
+
+@pytest.fixture(autouse=True)
+def study(tmp_path, monkeypatch, photograph):
+    monkeypatch.chdir(tmp_path)
+    Path("study.yaml").write_text(STUDY)
+    photograph("a/one.png", 1)
+    photograph("b/two.png", 2)
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def test_prepare_spells_groups_as_the_study_does_and_writes_the_review():
+    assert "A 1, B 1" in run(*PREPARE)
+    assert "Group B" in (SET / "review.html").read_text(encoding="utf-8")
+
+
+def test_a_set_that_sessions_used_is_replaced_only_on_request_and_kept(monkeypatch, photograph):
+    run(*PREPARE)
+    old = FaceSet.load(SET).fingerprint
+    photograph("b/three.png", 3)
+    monkeypatch.setattr("facespace.stimuli.folders.sessions_using", lambda *_: [Path("p01.csv")])
+    with pytest.raises(FacespaceError, match=r"used by p01\.csv"):
+        run(*PREPARE)
+    assert FaceSet.load(SET).fingerprint == old
+    run(*PREPARE, "--replace")
+    assert FaceSet.load(Path(f"{SET}-old-1")).fingerprint == old != FaceSet.load(SET).fingerprint
+
+
+def test_generate_spares_prepared_photographs_unless_told():
+    run(*PREPARE)
+    with pytest.raises(FacespaceError, match="holds prepared photographs"):
+        run("generate")
+    output = run("generate", "--per-group", "4", "--spare", "1", "--replace")
+    assert "A 4, B 4" in output
+    assert "A 23, B 23" in output
+
+
+def test_a_hand_made_set_is_reviewed_and_never_overwritten():
+    SET.mkdir(parents=True)
+    for name, grey in (("dark", 60), ("pale", 180)):
+        Image.fromarray(np.full((30, 20), grey, np.uint8)).save(SET / f"{name}.png")
+    (SET / "manifest.csv").write_text("face,group,file\n1,A,dark.png\n2,<b>$x$,pale.png\n")
+    output = run("review", "faces-1994")
+    assert "Luminance differs between groups by over 10%: 180 in <b>$x$ against 60 in A." in output
+    assert "study.yaml asks for B" in output
+    assert "<b>$x$" not in (SET / "review.html").read_text(encoding="utf-8")
+    with pytest.raises(FacespaceError, match="was not made by"):
+        run(*PREPARE)
+
+
+@pytest.mark.parametrize("name", ["..", "../data", "a\\b"])
+def test_a_set_stays_inside_the_stimuli_folder(name):
+    with pytest.raises(FacespaceError, match="cannot name a face set"):
+        run(*PREPARE, "--name", name, "--replace")

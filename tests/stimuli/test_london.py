@@ -1,0 +1,103 @@
+"""The Face Research Lab London Set (DeBruine & Jones, 2017). Its templates are the truth."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from facespace.protocols.formats import PRESETS
+from facespace.stimuli.faceset import FaceSet
+from facespace.stimuli.finder import Finder
+from facespace.stimuli.framing import align, eye_distance, in_view
+from facespace.stimuli.images import ImageError, read_grey
+from facespace.stimuli.landmarks import locate, read_template
+from facespace.stimuli.measures import measure_images
+from facespace.stimuli.prepare import prepare_set
+
+LATE = PRESETS["2004"]
+EARS_AND_CHIN = slice(115, 134)  # in the 189-point template
+
+
+@pytest.fixture(scope="module")
+def london(reference):
+    return reference / "london"
+
+
+@pytest.fixture(scope="module")
+def finder():
+    return Finder()
+
+
+@pytest.fixture(scope="module")
+def prepared(london, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("london") / "set"
+    prepare_set(london, folder, LATE, london / "london_info.csv")
+    return FaceSet.load(folder)
+
+
+def test_every_photograph_is_used(london, prepared):
+    assert (~prepared.manifest["average"]).sum() == len(list(london.glob("*/*.jpg"))) == 147
+
+
+def test_found_eyes_are_near_the_templates_in_each_group(london, prepared, finder):
+    errors = {}
+    for photo in london.glob("neutral_front/*.jpg"):
+        truth, found = read_template(photo.with_suffix(".tem")), finder.find(read_grey(photo))
+        errors[photo.name[:3]] = np.hypot(*(found[:2] - truth[:2]).T).mean() / eye_distance(truth)
+    by_group = pd.Series(errors).groupby(prepared.faces["group"]).mean()
+    assert len(by_group) == 3
+    assert by_group.max() <= 0.025
+
+
+def test_every_image_is_in_the_2004_format(prepared):
+    oval = in_view(LATE)
+    for face, expression in prepared.manifest[["face", "expression"]].values:
+        image = np.asarray(prepared.image(face, expression))
+        assert image[oval].mean() == pytest.approx(128, abs=0.5)
+        assert (image[~oval] == 128).all()
+        assert np.isin(image[oval], (0, 255)).mean() < 0.005
+
+
+@pytest.mark.parametrize("contrast", ["contrast", "inner_contrast"])
+@pytest.mark.parametrize("sexes", [["male"], ["female"], ["male", "female"]])
+def test_groups_have_the_same_contrast(prepared, contrast, sexes):
+    images = measure_images(prepared).query("~average and expression == 'neutral' and sex in @sexes")
+    means = images.groupby("group")[contrast].mean()
+    assert means.max() / means.min() < 1.1
+
+
+def test_ears_and_chin_are_in_the_oval(london):
+    for template in london.glob("neutral_front/*.tem"):
+        points = read_template(template)
+        moved = align(Image.new("L", (9, 9)), points, LATE.eye_distance / eye_distance(points), LATE)[1]
+        x, y = np.rint(moved[EARS_AND_CHIN]).astype(int).T
+        assert in_view(LATE)[y, x].all(), template.name
+
+
+@pytest.mark.parametrize("expression", ["neutral", "smiling"])
+def test_a_morphed_mouth_is_sharper_than_a_plain_mean(prepared, expression):
+    men = prepared.faces.query("group == 'white' and sex == 'male' and ~average").index
+    plain = prepared.pixels(men, expression).mean(axis=0)
+    morphed = prepared.pixels(["white-male-average"], expression)[0].astype(float)
+    edges = [np.abs(np.diff(image[245:295, 115:185], axis=0)).mean() for image in (morphed, plain)]
+    assert edges[0] > 1.5 * edges[1]
+
+
+def test_implausible_finds_are_refused(london, finder):
+    photos = [read_grey(path).reduce(2) for path in sorted(london.glob("*/*.jpg"))[::10]]
+    for photo in photos:
+        for angle in (90, 180):
+            with pytest.raises(ImageError):
+                locate(photo.rotate(angle), None, None, finder)
+    with pytest.raises(ImageError, match="more than one face"):
+        finder.find(Image.fromarray(np.hstack(photos[:2])))
+    with pytest.raises(ImageError, match="no face"):
+        finder.find(Image.new("L", (400, 400), 200))
+
+
+def test_the_finder_starts_silently():
+    code = "from facespace.stimuli.finder import Finder; Finder()"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
