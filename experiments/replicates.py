@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 
 from ..analysis.identification import naming_advantage
 from ..analysis.inference import Effects
-from ..analysis.signal_detection import d_prime_advantage
+from ..analysis.signal_detection import advantage
 from ..analysis.similarity import density_difference
 from ..data.columns import Row
 from ..protocols.errors import FacespaceError
@@ -115,7 +115,7 @@ class Recognition(Replicator):
     def effects(self, answers: np.ndarray) -> Effects:
         faces, correction = self.own | self.other, self.settings.analysis.recognition.rate_correction
         studied = self.studied[: len(answers), faces]
-        return d_prime_advantage(answers[:, faces], studied, self.own[faces], correction)
+        return advantage("d_prime", answers[:, faces], studied, self.own[faces], correction)
 
     def worsen(self, parameters: ObserverParameters, amount: float) -> dict[str, Any]:
         mean = parameters.own.d_prime.mean - amount

@@ -16,6 +16,8 @@ from ..protocols.tasks import (
     RecognitionProtocol,
     SimilarityProtocol,
 )
+from .letters import alphabetical
+from .naming import INTRODUCING
 from .observer import Observers
 
 CARELESS = ("random", "one-key", "too-fast")
@@ -104,7 +106,8 @@ def _recognition(
     evidence = person.evidence(
         positions(plan, "face", faces), np.array([[bool(r["studied"]) for r in plan]])
     )[0]
-    options = [() if row["phase"] == "study" else _scale(protocol.labels) for row in plan]
+    studying = [row["phase"] == "study" or (row["phase"], row["block"]) == ("practice", 1) for row in plan]
+    options = [() if study else _scale(protocol.labels) for study in studying]
     return _Intent(options, person.confidence(evidence, len(protocol.labels)) - 1, evidence_doubt(evidence))
 
 
@@ -134,9 +137,9 @@ def _naming(person: Observers, protocol: NamingProtocol, plan: list[Row], faces:
     offered[blocks, face[0]] = True
     chances = person.name(face, looks[None], offered[blocks])[0]
     chosen = person.rng.multinomial(1, chances).argmax(axis=1)
-    buttons = [tuple(sorted(named[each] for each in np.flatnonzero(block))) for block in offered]
+    buttons = [tuple(alphabetical(named[each] for each in np.flatnonzero(block))) for block in offered]
     choice = np.array([buttons[block].index(named[each]) for block, each in zip(blocks, chosen, strict=True)])
-    studying = [row["phase"] == "training_1" and row["cycle"] == 1 for row in plan]
+    studying = [row["phase"] in INTRODUCING and row["cycle"] == 1 for row in plan]
     options = [() if study else buttons[block] for block, study in zip(blocks, studying, strict=True)]
     return _Intent(options, choice, 1 - chances.max(axis=1))
 

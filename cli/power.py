@@ -1,0 +1,76 @@
+"""`facespace power`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import HERE, Scheduler, StudyFolder
+
+
+def _whole_numbers(values: list[str] | None) -> list[int]:
+    """An option's values, given one by one or with commas."""
+    try:
+        return [int(part) for value in values or () for part in value.replace(",", " ").split()]
+    except ValueError as error:
+        raise typer.BadParameter("give whole numbers with commas between them, such as 20,30,40") from error
+
+
+def power(
+    protocol: Annotated[str, typer.Argument(help="A recognition, similarity or naming protocol.")],
+    participants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--participants", "--n", metavar="N,N", help="Sample sizes to try.", show_default="8 to 48"
+        ),
+    ] = None,
+    faces: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="N,N",
+            help="Values of the protocol's faces_per_cell or faces_per_group to try.",
+            show_default="half, as it is, and double",
+        ),
+    ] = None,
+    effect: Annotated[
+        float | None,
+        typer.Option(
+            help="The own-group effect, in d′, points of the similarity scale, or hit rate (as 0.1).",
+            show_default="that of observer.yaml",
+        ),
+    ] = None,
+    pilot: Annotated[
+        list[Path] | None, typer.Option(help="Take the effect from these data: a file or a folder.")
+    ] = None,
+    target: Annotated[float, typer.Option(min=0.05, max=1, help="The power wanted.")] = 0.8,
+    replicates: Annotated[int, typer.Option(min=10, max=100_000, help="Simulated studies a design.")] = 1000,
+    seed: Annotated[int | None, typer.Option(min=0, show_default="the study's")] = None,
+    out: Annotated[Path | None, typer.Option(show_default="results/power/PROTOCOL")] = None,
+    scheduler: Scheduler = None,
+    study: StudyFolder = HERE,
+) -> None:
+    """Find by simulation how many participants and faces a protocol needs."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from ..analysis.parallel import workers
+    from ..analysis.report.power import cautions, findings, readable, write_power
+    from ..experiments.power import simulate_power
+    from ..protocols.study import Study
+
+    opened = Study.open(study)
+    sizes, counts = _whole_numbers(participants), _whole_numbers(faces)
+    with workers(scheduler):
+        result = simulate_power(
+            opened, protocol, sizes, counts, effect, pilot or (), replicates, target, seed
+        )
+    file = write_power(result, out or opened.results / "power" / protocol)
+
+    shown = readable(result).drop(columns="faces in all")
+    table = Table(*(column.replace("_", " ") for column in shown), box=None)
+    for row in shown.to_numpy():
+        table.add_row(*map(str, row))
+    console = Console(markup=False, highlight=False)
+    console.print(table)
+    console.print("", *findings(result), *cautions(result), sep="\n")
+    console.print(f"Report: {file}", soft_wrap=True)
