@@ -71,6 +71,22 @@ def over_resamples(by_faces: Comparison, pooled: Effects, resampled: ArrayLike, 
     return _compare(by_faces.measure, by_faces.other_group, BOTH, by_faces.first, by_faces.second, test)
 
 
+def bootstrap_interval(estimate: float, resampled: np.ndarray) -> tuple[float, float]:
+    """The estimate, give or take as far as 95% of the resamples stray from it (Hall, 1988).
+
+    Resampled ratings are noisier than the real ones, which shifts every fit the same way, so plain
+    percentiles can miss even the estimate. NaN unless there are 20 resamples and nine in ten converged.
+
+    >>> bootstrap_interval(0, np.arange(101))
+    (-95.0, 95.0)
+    """
+    finite = resampled[np.isfinite(resampled)]
+    if len(finite) < max(20, 0.9 * len(resampled)):
+        return math.nan, math.nan
+    margin = np.percentile(np.abs(finite - estimate), 95)
+    return float(estimate - margin), float(estimate + margin)
+
+
 def jackknife(values: np.ndarray, without: np.ndarray, groups: Iterable[np.ndarray]) -> Effects:
     """Effects from each person's value, and their value `without` each face, stratified by face group."""
     deviations = np.zeros(without.shape)

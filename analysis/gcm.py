@@ -19,7 +19,7 @@ _TINY = 1e-100
 
 @dataclass(frozen=True, eq=False)
 class GCMFit:
-    """`converged` is false where no best c exists: with no errors at all, or answers at chance."""
+    """`converged` is false where no best c exists: with no errors, or none related to distance."""
 
     c: float
     weights: pd.Series
@@ -83,7 +83,7 @@ def fit_gcm(
     )
 
 
-def _positions(points: pd.DataFrame, table: pd.DataFrame) -> tuple[list[int], list[int]]:
+def _positions(points: pd.DataFrame, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Where each row and column of the confusions is among the coordinates."""
     # As text, since a CSV file gives numbers down its side and text along its top.
     faces, rows, columns = (list(map(str, axis.tolist())) for axis in (points.index, *table.axes))
@@ -95,7 +95,7 @@ def _positions(points: pd.DataFrame, table: pd.DataFrame) -> tuple[list[int], li
             f"Only in coordinates: {listing(sorted(position.keys() - named)) or 'none'}. "
             "Give both tables the same faces."
         )
-    return [position[face] for face in rows], [position[face] for face in columns]
+    return np.array([position[face] for face in rows]), np.array([position[face] for face in columns])
 
 
 def solve_gcm(
@@ -107,8 +107,8 @@ def solve_gcm(
     """
     spread = points.std(axis=0)
     used = spread > 1e-9 * spread.max()
-    standard = np.ascontiguousarray((points[:, used] / spread[used]).T)
-    gaps = standard[:, shown, None] - standard[:, None, :]
+    standard = (points[:, used] / spread[used]).T.copy()
+    gaps = np.subtract(standard[:, shown, None], standard[:, None, :], order="C")
     gaps *= gaps  # dimensions x shown x answers
     counts = counts / counts.sum()
     totals = counts.sum(axis=1, keepdims=True)
@@ -124,6 +124,9 @@ def solve_gcm(
         return np.vdot(errors, errors), predicted, distances
 
     v = _start(gaps, spread[used], observed[np.arange(len(shown)), shown].mean())
+    if len(shown) > 150:  # a fit to a tenth of the rows is a cheap way to start nearer
+        c, weights, _, found = solve_gcm(points, counts[::10], shown[::10], loss)
+        v = (c**2 * weights * spread**2)[used] if found else v
     cost, predicted, distances = evaluate(v)
     converged = False
     slopes = np.empty_like(gaps)
@@ -139,7 +142,7 @@ def solve_gcm(
         else:
             slopes *= predicted
         step, gain = _bounded_step(slopes.reshape(len(v), -1), errors.ravel(), v)
-        converged = bool(np.abs(step).sum() <= 1e-4 * v.sum() and gain <= 1e-7 * cost + 1e-12)
+        converged = bool(np.abs(step).sum() <= 1e-3 * v.sum() and gain <= 1e-6 * cost + 1e-12)
         for _ in range(30):
             if (trial := evaluate(v + step))[0] <= cost:
                 v, (cost, predicted, distances) = v + step, trial
@@ -172,7 +175,8 @@ def _start(gaps: np.ndarray, spread: np.ndarray, hit_rate: float) -> np.ndarray:
 
 def _bounded_step(slopes: np.ndarray, errors: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, float]:
     """The least-squares step that keeps v >= 0, and the fall in cost that it promises."""
-    curvature, descent = slopes @ slopes.T, slopes @ errors
+    # Row by row, as BLAS is slow to multiply so flat a matrix by its transpose.
+    curvature, descent = np.array([slopes @ row for row in slopes]), slopes @ errors
     size = np.sqrt(curvature.diagonal()) + _TINY
     # The slight ridge lets dimensions repeat one another.
     root = np.linalg.cholesky(curvature / size / size[:, None] + 1e-10 * np.eye(len(v)))

@@ -43,8 +43,8 @@ class Resampled:
 def model_naming(space: FaceSpace, confusions: Confusions, loss: Loss) -> Modelling:
     """Fit all faces, then each group's, as in Table 2 of Byatt and Rhodes (2004)."""
     rated, named = space.ratings.groups, confusions.groups
-    both = pd.concat([rated, named])
-    face_groups(both.index.to_series(), both)  # refuses a face whose group differs between the tasks
+    # This refuses a face whose group differs between the tasks.
+    face_groups(pd.concat([rated, named]).reset_index(), ("face", "group"))
     kept = named.index.isin(rated.index)
     confusions = Confusions(confusions.people, named.loc[kept], confusions.counts[:, kept][:, :, kept])
     if confusions.counts.any(axis=(0, 2)).sum() < 3:
@@ -94,15 +94,6 @@ def resample_model(
     )
 
 
-def percentile_interval(resampled: np.ndarray) -> tuple[float, float]:
-    """The middle 95% of the resamples. NaN unless there are 20, and nine in ten of them converged."""
-    finite = resampled[np.isfinite(resampled)]
-    if len(finite) < max(20, 0.9 * len(resampled)):
-        return np.nan, np.nan
-    low, high = np.percentile(finite, [2.5, 97.5])
-    return float(low), float(high)
-
-
 def predicted_comparisons(model: Modelling, resampled: Resampled, own: str, other: str) -> list[Comparison]:
     """Predicted hits tested over both, then the paper's tests by faces of each predicted measure."""
     groups, predicted = model.confusions.groups, model.overall.predicted
@@ -143,14 +134,17 @@ def fit_checks(model: Modelling, rng: np.random.Generator) -> pd.DataFrame:
         shown = np.flatnonzero(fitted.any(axis=1))
         gcm = np.zeros(fitted.shape)
         gcm[shown] = solve_gcm(points, fitted[shown], shown, model.loss)[2]
-        baseline, answered = group_baseline(fitted, groups), fitted.any(axis=1) & tested.any(axis=1)
+        baseline, answered = (
+            group_baseline(fitted, groups),
+            np.any(fitted, 1, keepdims=True) & np.any(tested, 1, keepdims=True),
+        )
         return [
             [
                 squared_correlation(gcm[cells], tested[cells]),
                 squared_correlation(baseline[cells], tested[cells]),
                 _agreement(fitted[cells], tested[cells]),
             ]
-            for cells in (kind & answered[:, None] for kind in kinds.values())
+            for cells in (kind & answered for kind in kinds.values())
         ]
 
     table = pd.DataFrame({"cells": list(kinds)})

@@ -28,11 +28,11 @@ class Confusions:
 
     @classmethod
     def from_trials(cls, trials: pd.DataFrame) -> Self:
-        groups = face_groups(trials["face"], trials["face_group"])
+        groups = face_groups(trials, ("face", "face_group"))
         trials = trials.loc[(trials["phase"] == "test") & (trials["chosen_face"] != "")]
         if trials.empty:
             raise CannotAnalyseError("No naming trial of the phase 'test' has a chosen_face.")
-        shown, named = (groups.index.get_indexer(trials[column]) for column in ("face", "chosen_face"))
+        shown, named = (groups.index.get_indexer(trials.loc[:, column]) for column in ("face", "chosen_face"))
         if (named < 0).any():
             raise CannotAnalyseError(
                 f"chosen_face has {listing(sorted(set(trials['chosen_face'][named < 0])))}, which no trial "
@@ -137,7 +137,7 @@ def naming_comparisons(confusions: Confusions, own: str, other: str) -> list[Com
     comparisons = []
     for measure in MEASURES:
         effects = naming_advantage(confusions.counts, ours, theirs, measure)
-        paired = people[measure][own].to_numpy(), people[measure][other].to_numpy()
+        paired = people.loc[own, measure].to_numpy(), people.loc[other, measure].to_numpy()
         both, by_people = over_people(measure, other, paired, effects, min(ours.sum(), theirs.sum()))
         comparisons += [
             both,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array
 
 from .dataset import CannotAnalyseError
 from .descent import descend
@@ -53,7 +53,7 @@ def fit_indscal(dissimilarities: ArrayLike, dimensions: int) -> INDSCALFit:
     start = classical_scaling(ratio(scores.sum(axis=0), rated.sum(axis=0)), dimensions, "interval")
     start /= np.sqrt(np.square(start).mean(axis=0).sum())
     first, second = np.triu_indices(len(start), 1)
-    identity = eye_array(len(start), format="csr")
+    identity = csr_array(np.eye(len(start)))
     subtract = identity[first] - identity[second]
     gather = subtract.T
 

@@ -28,7 +28,8 @@ def as_table(values: pd.DataFrame | ArrayLike, name: str) -> pd.DataFrame:
     for axis in axes:
         if axis.has_duplicates:
             raise FacespaceError(f"{name} has {listing(axis[axis.duplicated()])} twice. Keep one.")
-    return pd.DataFrame(numbers, *axes, copy=False)
+    index, columns = axes or (None, None)
+    return pd.DataFrame(numbers, index, columns, copy=False)
 
 
 def pair_values(matrix: pd.DataFrame | ArrayLike, name: str) -> tuple[pd.Index, np.ndarray]:
@@ -52,16 +53,19 @@ def pair_values(matrix: pd.DataFrame | ArrayLike, name: str) -> tuple[pd.Index, 
     return table.index, middle[~np.tri(len(rows), dtype=bool)]
 
 
-def face_groups(faces: pd.Series, groups: pd.Series) -> pd.Series:
-    """Each face's group, in the order of the faces' names."""
-    found = pd.DataFrame({"face": faces.array, "group": groups.array}).drop_duplicates()
+def face_groups(trials: pd.DataFrame, *columns: tuple[str, str]) -> pd.Series:
+    """Each face's group, in the order of the faces' names, from pairs of columns (face, group)."""
+    sides = [
+        trials.loc[:, list(pair)].drop_duplicates().set_axis(["face", "group"], axis=1) for pair in columns
+    ]
+    found = pd.concat(sides).drop_duplicates()
     if (found == "").any(axis=None):
         raise CannotAnalyseError("Some trials do not name the face or its group. Fill in those columns.")
     if len(twice := found["face"][found["face"].duplicated()]):
         raise CannotAnalyseError(
             f"Face {listing(sorted(twice))} is in two groups. Give each face its own ID."
         )
-    return found.set_index("face")["group"].sort_index()
+    return found.set_index("face").sort_index().loc[:, "group"]
 
 
 def squared_correlation(first: np.ndarray, second: np.ndarray) -> float:

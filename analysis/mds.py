@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 from scipy.optimize import isotonic_regression, nnls
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import num_obs_y, pdist, squareform
 
 from ..protocols.errors import FacespaceError, listing
 from .descent import PERFECT, descend
@@ -79,17 +79,16 @@ def fit_mds(
             if other[1] < cost * (1 - 1e-6):
                 points, cost, converged = other
     points = standardise(points)
-    all_distances = pdist(points)
-    pairs, distances, disparities = stress.regress(all_distances, 1)
-    _, squares, fitted_squares = stress.regress(all_distances**2, 2)
+    _, distances, disparities = stress.regress(points, 1)
+    _, squares, fitted_squares = stress.regress(points, 2)
     return MDSFit(
         coordinates=pd.DataFrame(points, faces, pd.RangeIndex(1, dimensions + 1), copy=False),
         stress=float(np.linalg.norm(distances - disparities) / np.linalg.norm(distances)),
         s_stress=float(np.linalg.norm(squares - fitted_squares) / np.linalg.norm(squares)),
         rsq=squared_correlation(distances, disparities),
         converged=converged,
-        degenerate=level != "ratio" and _collapsed(values[pairs], distances),
-        dissimilarities=values[pairs],
+        degenerate=level != "ratio" and _collapsed(stress.sorted, distances),
+        dissimilarities=stress.sorted,
         distances=distances,
         disparities=disparities,
     )
@@ -122,36 +121,43 @@ class Stress:
 
     def __init__(self, values: np.ndarray, level: Level, loss: Loss) -> None:
         self.level, self.power = level, 2 if loss == "s-stress" else 1
-        self.order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-        self.values = values[self.order] / (np.nanmax(np.abs(values)) or 1)
+        order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+        self.sorted = values[order]
+        self.cells = np.flatnonzero(~np.tri(num_obs_y(values), dtype=bool))[order]  # of a square matrix
+        self.values = self.sorted / (np.abs(self.sorted).max() or 1)
         # Rounding error in a mean must not break a tie.
         rises = np.diff(self.values, prepend=-np.inf) > 1e-12
-        self.ranks = None if rises.all() else 2.0 * np.cumsum(rises)
+        self.ranks = None if rises.all() else np.cumsum(rises, dtype=float)
 
-    def regress(self, distances: np.ndarray, power: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The known pairs in order, their distances (given to this power) and their disparities."""
-        pairs, ordered = self.order, distances[self.order]
+    def regress(self, points: np.ndarray, power: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The known pairs' cells in order, their distances to this power, and their disparities."""
+        products = points @ points.T  # quicker than pdist, whose checks take longer than its sums
+        halves = products.diagonal() - products
+        cells, ordered = self.cells, np.abs((halves + halves.T).take(self.cells))
+        if power == 1:
+            ordered = np.sqrt(ordered)
         if self.level == "ordinal":
             if self.ranks is not None:
-                untied = (ordered / ordered.max() + self.ranks).argsort()
-                pairs, ordered = pairs[untied], ordered[untied]
-            return pairs, ordered, isotonic_regression(ordered).x
+                untied = (ordered * (0.5 / ordered.max()) + self.ranks).argsort()
+                cells, ordered = cells[untied], ordered[untied]
+            return cells, ordered, isotonic_regression(ordered).x
         if self.level == "ratio":
             basis = self.values[:, None] ** power
         else:
             basis = np.vander(self.values - self.values[0], power + 1)
-        return pairs, ordered, basis @ nnls(basis, ordered)[0]
+        return cells, ordered, basis @ nnls(basis, ordered)[0]
 
     def squared(self, points: np.ndarray) -> tuple[float, np.ndarray]:
         """The squared loss, and its gradient."""
-        distances = pdist(points, "euclidean" if self.power == 1 else "sqeuclidean")
-        pairs, ordered, disparities = self.regress(distances, self.power)
-        errors, total = ordered - disparities, ordered @ ordered
-        cost = errors @ errors / total
-        pulls = np.zeros(len(distances))
-        pulls[pairs] = errors / (ordered + 1e-12) - cost if self.power == 1 else errors - cost * ordered
-        matrix = squareform(pulls, checks=False)
-        return cost, (matrix.sum(axis=1)[:, None] * points - matrix @ points) * (2 * self.power / total)
+        cells, ordered, disparities = self.regress(points, self.power)
+        errors, total = ordered - disparities, ordered.dot(ordered)
+        cost = float(errors.dot(errors) / total)
+        pulls = np.zeros((len(points), len(points)))
+        pulls.ravel()[cells] = (
+            errors / (ordered + 1e-12) - cost if self.power == 1 else errors - cost * ordered
+        )
+        pulls = pulls + pulls.T
+        return cost, (pulls.sum(axis=1, keepdims=True) * points - pulls @ points) * (2 * self.power / total)
 
     def minimise(self, start: np.ndarray, tolerance: float = 1e-7) -> tuple[np.ndarray, float, bool]:
         """The nearest minimum, its squared loss, and whether it was reached."""
@@ -197,7 +203,7 @@ def _collapsed(dissimilarities: np.ndarray, distances: np.ndarray) -> bool:
     """Whether the distances keep under a third of the dissimilarities' variety, in steps of 2%."""
 
     def variety(values: np.ndarray, span: float) -> int:
-        return np.count_nonzero(np.bincount(np.rint(50 * (values - values.min()) / span).astype(int)))
+        return len(np.unique(np.rint(50 * (values - values.min()) / span)))
 
     span = np.ptp(dissimilarities)
     return bool(span and 3 * variety(distances, distances.max()) < variety(dissimilarities, span))

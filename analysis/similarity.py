@@ -34,13 +34,10 @@ class Ratings:
         trials = trials.loc[trials["response"].notna() & (trials["left_face"] != trials["right_face"])]
         if trials.empty:
             raise CannotAnalyseError("No pair of two named faces was rated.")
-        sides = ("left", "right")
-        groups = face_groups(
-            *(pd.concat([trials[f"{side}_{what}"] for side in sides]) for what in ("face", "group"))
-        )
+        groups = face_groups(trials, ("left_face", "left_group"), ("right_face", "right_group"))
         rater, raters = pd.factorize(trials["participant"], sort=True)
         pairs = len(groups) * (len(groups) - 1) // 2
-        left, right = (groups.index.get_indexer(trials[f"{side}_face"]) for side in sides)
+        left, right = (groups.index.get_indexer(trials.loc[:, side]) for side in ("left_face", "right_face"))
         cells = rater * pairs + squareform(np.arange(pairs))[left, right]
         sums, counts = (np.bincount(cells, by, len(raters) * pairs) for by in (trials["response"], None))
         top = np.fmax(trials["scale_max"], trials["response"]).max()
@@ -65,7 +62,7 @@ def square(pairs: np.ndarray, faces: pd.Index) -> pd.DataFrame:
 
 def means_by_face(matrix: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     """Each face's (row) mean similarity or distance to the other faces of each group (column)."""
-    return matrix.groupby(groups).mean().T
+    return pd.DataFrame(matrix.groupby(groups).mean()).T
 
 
 def cluster_comparisons(means: pd.DataFrame, groups: pd.Series, own: str, other: str) -> list[Comparison]:

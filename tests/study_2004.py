@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from facespace.analysis.dataset import Dataset
+from facespace.analysis.identification import MEASURES, Confusions, naming_advantage
+from facespace.analysis.inference import over_people_and_faces, paired_t
+from facespace.analysis.similarity import Ratings, density_difference
 from facespace.experiments.population import Population
 from facespace.protocols.choices import Choices
 from facespace.protocols.observer import load_observer
@@ -48,6 +51,29 @@ def _table(columns, prefix, group):
     table = pd.DataFrame({name: values.ravel() for name, values in columns.items()})
     participants = np.repeat([f"{prefix}{n:03}" for n in range(people)], trials)
     return table.assign(participant=participants, observer_group=group, own_group=group)
+
+
+def quick_study(population, rng, raters, namers):
+    """Ratings and confusions of observer group A, without the tables of trials."""
+    groups = population.faces["group"]
+    left, right = (np.tile(side, (raters, 1)) for side in np.triu_indices(len(groups), 1))
+    ratings = population.observers(raters, "A", rng).compare(left, right, 7).astype(float)
+    shown = np.tile(np.arange(len(groups)), (namers, 1))
+    chances = population.observers(namers, "A", rng).name(shown, np.full(shown.shape, 9), True)
+    counts = rng.multinomial(6, chances).astype(float)
+    return Ratings(pd.RangeIndex(raters), groups, ratings, 7), Confusions(
+        pd.RangeIndex(namers), groups, counts
+    )
+
+
+def null_p_values(rng, raters, namers):
+    """The tests on one study with no true effect and new faces."""
+    ratings, confusions = quick_study(draw_population(rng, responder="no-effect"), rng, raters, namers)
+    own = (ratings.groups == "A").to_numpy()
+    effects = {"similarity": density_difference(ratings.values, own, ~own)}
+    effects |= {measure: naming_advantage(confusions.counts, own, ~own, measure) for measure in MEASURES}
+    both = {name: over_people_and_faces(each).p for name, each in effects.items()}
+    return both | {"hits over people": paired_t(effects["hit_rate"].values).p}
 
 
 def study(seed=0, faces=22, raters=22, namers=30, groups="AB", observers="A", resamples=30, **face_space):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...protocols.errors import listing
-from ..comparisons import FACES
+from ..comparisons import FACES, bootstrap_interval
 from ..face_space import separation
 from ..gcm_checks import (
     SPLITS,
@@ -12,14 +12,13 @@ from ..gcm_checks import (
     Resampled,
     fit_checks,
     model_naming,
-    percentile_interval,
     predicted_comparisons,
     resample_model,
 )
 from ..identification import MEASURES, rates_by_face
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .identification import rate_text
-from .sample import MEASURE_NAMES, Sample, conclusion, tested, tests_table
+from .identification import hits_finding, rate_text
+from .sample import MEASURE_NAMES, Sample, tested, tests_table
 from .style import GREY, bounded, number, panels
 
 PAPER_TESTS = {
@@ -53,8 +52,8 @@ def gcm_section(title: str, sample: Sample) -> Section:
     checks, overall = fit_checks(model, sample.rng("halves")), model.overall
     (gcm, errors, _), (baseline, baseline_errors, _) = checks["gcm_r2"], checks["baseline_r2"]
     findings = [
-        f"Distances in face space explained {gcm:.0%} of the variance in naming, where knowing only each face's "
-        f"group explains {baseline:.0%}; for the errors alone, {errors:.0%} against {baseline_errors:.0%}."
+        f"Distances in face space explain {gcm:.0%} of the variance in naming, and each face's group alone "
+        f"{baseline:.0%}. For the errors only, they explain {errors:.0%} and {baseline_errors:.0%}."
     ]
     results = [
         f"The GCM fitted the naming confusions with c = {number(overall.c)}, SSE = {number(overall.sse)} and "
@@ -64,19 +63,10 @@ def gcm_section(title: str, sample: Sample) -> Section:
     for other in sample.others(model.confusions.groups):
         both, by_faces, *rest = predicted_comparisons(model, resampled, sample.own, other)
         comparisons += [both, by_faces, *rest]
-        advantage = conclusion(
-            both,
-            "an own-group advantage over",
-            "an own-group disadvantage against",
-            "no reliable difference from",
-            "an untested difference from",
-        )
-        findings.append(
-            f"The model predicted {advantage} {other} faces ({both.first:.1%} against {both.second:.1%} hits)."
-        )
+        findings.append(f"In the model's predictions, own-group faces were {hits_finding(both)}.")
         results.append(
-            f"Predicted hits were {both.first:.1%} for {sample.own} faces and {both.second:.1%} for {other} faces "
-            f"({tested(both)}; {tested(by_faces)})."
+            f"Predicted hits were {both.first:.1%} for {sample.own} faces and {both.second:.1%} for "
+            f"{other} faces ({tested(both)}; {tested(by_faces)})."
         )
     blocks = [
         Text(
@@ -93,20 +83,19 @@ def gcm_section(title: str, sample: Sample) -> Section:
         Table(
             "gcm_checks",
             checks,
-            "How far to trust the fit. The hits dominate r² over all cells, so compare the GCM with a model that "
-            f"knows only each face's group. Held out: fitted to half the people and tested on the rest, over "
-            f"{SPLITS} splits. The noise ceiling is the held-out r² that a perfect model would reach.",
+            "How far to trust the fit. The hits dominate r² over all cells, so compare the GCM with a model "
+            "that knows only each face's group. Held out: fitted to half the people and tested on the rest, "
+            f"over {SPLITS} splits. The noise ceiling is the held-out r² that a perfect model would reach.",
             checks.rename(columns=CHECK_HEADINGS),
             digits=3,
         ),
     ]
-    choices = [
-        f"The GCM was fitted without bias terms by {'least squares' if loss == 'sse' else 'maximum likelihood'}."
-    ]
+    method = "least squares" if loss == "sse" else "maximum likelihood"
+    choices = [f"The GCM was fitted without bias terms by {method}."]
     if count := len(resampled.parameters):
         choices.append(
-            f"Its intervals are percentiles of {count} bootstrap samples of raters and identifiers, each taken "
-            "through MDS, a Procrustes rotation to the solution, and the GCM."
+            f"Its intervals are symmetric ones from {count} bootstrap samples of raters and identifiers, "
+            "each taken through MDS, a Procrustes rotation to the solution, and the GCM."
         )
     return Section(title, blocks, findings, results, choices)
 
@@ -125,7 +114,9 @@ def _cautions(sample: Sample, model: Modelling) -> list[Block]:
 def _rates_table(sample: Sample, model: Modelling) -> Table:
     groups = model.confusions.groups.rename("face_group")
     sources = {"observed": model.overall.observed, "predicted": model.overall.predicted}
-    means = {source: rates_by_face(cells).groupby(groups).mean() for source, cells in sources.items()}
+    means = {
+        source: pd.DataFrame(rates_by_face(cells).groupby(groups).mean()) for source, cells in sources.items()
+    }
     frame = pd.concat(means, names=["source"]).reset_index().sort_values(["face_group", "source"])
     rows = {
         f"{sample.label(group)}, {source}": rates
@@ -146,11 +137,11 @@ def _fits_table(sample: Sample, model: Modelling) -> Table:
     frame = pd.DataFrame(rows, _fit_names(model), ["sse", "r2", "c", *weights])
     frame = frame.assign(converged=[fit.converged for fit in model.fits]).reset_index(names="faces")
     labels = ["All faces", *map(sample.label, model.by_group)]
-    shown = pd.DataFrame([*rows, *PAPER_FITS.values()], [*labels, *PAPER_FITS])
+    shown = pd.DataFrame([pd.Series(row) for row in (*rows, *PAPER_FITS.values())], [*labels, *PAPER_FITS])
     shown.columns = ["SSE", "r²", "c", *(f"weight {number}" for number in range(1, shown.shape[1] - 2))]
     caption = (
-        "The fits, as in the paper's Table 2. A group's fit is to its own rows, with all names as answers. The "
-        "paper's c is on another scale and its dimensions are its own, so compare only the pattern."
+        "The fits, as in the paper's Table 2. A group's fit is to its own rows, with all names as answers. "
+        "The paper's c is on another scale and its dimensions are its own, so compare only the pattern."
     )
     return Table("gcm_fits", frame, caption, shown.reset_index(names=""))
 
@@ -161,29 +152,24 @@ def _fit_names(model: Modelling) -> list[str]:
 
 def _intervals_table(model: Modelling, resampled: Resampled) -> list[Block]:
     parameters = ["c", *(f"weight_{dimension}" for dimension in model.coordinates)]
-    frame = pd.DataFrame(
-        [
-            (faces, parameter, estimate, *percentile_interval(resampled.parameters[:, row, column]))
-            for row, (faces, fit) in enumerate(zip(_fit_names(model), model.fits, strict=True))
-            for column, (parameter, estimate) in enumerate(
-                zip(parameters, [fit.c, *fit.weights], strict=True)
-            )
-        ],
-        columns=["faces", "parameter", "estimate", "ci_low", "ci_high"],
-    ).dropna()
-    if frame.empty:
-        return [
-            Caution("Intervals need 2 raters, 2 identifiers and 20 resamples, nine in ten of which converge.")
-        ]
-    ends = [
-        f"{number(low)} to {number(high)}"
-        for low, high in zip(frame["ci_low"], frame["ci_high"], strict=True)
-    ]
-    shown = pd.DataFrame(
-        np.reshape(ends, (-1, len(parameters))), frame["faces"].to_numpy()[:: len(parameters)], parameters
+    rows, shown = [], []
+    for faces, fit, draws in zip(
+        _fit_names(model), model.fits, resampled.parameters.swapaxes(0, 1), strict=True
+    ):
+        estimates = [fit.c, *fit.weights]
+        ends = np.array([*map(bootstrap_interval, estimates, draws.T)]).clip(min=0)
+        ends[1:] = ends[1:].clip(max=1)
+        if fit.converged and np.isfinite(ends).all():
+            rows += [(faces, *row) for row in zip(parameters, estimates, *ends.T, strict=True)]
+            shown.append([faces, *(f"{number(low)} to {number(high)}" for low, high in ends)])
+    if not rows:
+        return [Caution("Intervals need 2 raters, 2 identifiers and 20 resamples, nearly all converging.")]
+    frame = pd.DataFrame(rows, columns=["faces", "parameter", "estimate", "ci_low", "ci_high"])
+    caption = (
+        "95% intervals for these very faces, from resampling raters and identifiers through both MDS and the "
+        "GCM. Noise in the ratings lowers c, so its interval holds only for this number of raters."
     )
-    caption = "95% intervals for these very faces, from resampling raters and identifiers through both MDS and the GCM."
-    return [Table("gcm_intervals", frame, caption, shown.reset_index(names="faces"))]
+    return [Table("gcm_intervals", frame, caption, pd.DataFrame(shown, columns=["faces", *parameters]))]
 
 
 def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> list[Block]:
@@ -195,9 +181,9 @@ def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> lis
         if own not in fitted or other not in fitted or model.coordinates.shape[1] == 1:
             continue
         dimension = 1 + int(separation(model.coordinates, groups.loc[groups.isin([own, other])]).argmax())
-        ours, theirs = (model.by_group[group].weights[dimension] for group in (own, other))
+        ours, theirs = (model.by_group[group].weights.loc[dimension] for group in (own, other))
         weights = resampled.parameters[:, :, dimension]
-        low, high = percentile_interval(weights[:, fitted[other]] - weights[:, fitted[own]])
+        low, high = bootstrap_interval(theirs - ours, weights[:, fitted[other]] - weights[:, fitted[own]])
         rows.append((other, dimension, ours, theirs, theirs - ours, low, high))
         answer = (
             "That supports it" if low > 0 else "That goes against it" if high < 0 else "That decides nothing"
@@ -207,9 +193,10 @@ def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> lis
         )
         blocks.append(
             Text(
-                "The race-feature hypothesis expects more weight on the dimension that separates the groups for "
-                f"other-group faces. Dimension {dimension} has the weight {bounded(theirs)} for {other} faces and "
-                f"{bounded(ours)} for own-group faces ({spread}). {answer}. The paper found .08 and .12."
+                "The race-feature hypothesis expects more weight on the dimension that separates the groups "
+                f"for other-group faces. Dimension {dimension} has the weight {bounded(theirs)} for {other} "
+                f"faces and {bounded(ours)} for own-group faces ({spread}). {answer}. The paper found .08 "
+                "and .12, against the hypothesis."
             )
         )
     columns = ["other_group", "dimension", "own_weight", "other_weight", "difference", "ci_low", "ci_high"]
@@ -218,7 +205,7 @@ def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> lis
 
 def _plot(sample: Sample, model: Modelling) -> Plot:
     observed, predicted = model.overall.observed, model.overall.predicted
-    groups = model.confusions.groups[observed.index].to_numpy()
+    groups = model.confusions.groups.loc[observed.index].to_numpy()
     hits = observed.index.to_numpy()[:, None] == observed.columns.to_numpy()
     figure, panes = panels(2, size=(3.7, 3.5))
     for axes, cells, name, size in zip(panes, (hits, ~hits), ("Hits", "Errors"), (4, 1.5), strict=True):
@@ -232,5 +219,5 @@ def _plot(sample: Sample, model: Modelling) -> Plot:
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
         axes.set(title=name, xlabel="Predicted (%)", ylabel="Observed (%)")
     panes[0].legend()
-    caption = "Observed against predicted. Left: each face's hit rate. Right: each wrong name, by the group of the face shown."
+    caption = "Observed against predicted: each face's hits, and each wrong name given to it."
     return Plot(f"gcm_{sample.name}", figure, caption)

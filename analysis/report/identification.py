@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from ..comparisons import BOTH, FACES, PEOPLE
+from ..comparisons import BOTH, FACES, PEOPLE, Comparison
 from ..identification import MEASURES, learning_curves, naming_comparisons, rates_by_face
 from .blocks import Plot, Section, Table, Text
 from .sample import MEASURE_NAMES, Sample, conclusion, draw_matrix, tested, tests_table
@@ -25,17 +25,7 @@ def identification_section(title: str, sample: Sample) -> Section:
     for other in sample.others(groups):
         tests = naming_comparisons(confusions, own, other)
         comparisons += tests
-        hits = tests[0]
-        named = conclusion(
-            hits,
-            "named better than",
-            "named worse than",
-            "not reliably named better or worse than",
-            "not tested against",
-        )
-        findings.append(
-            f"Own-group faces were {named} {other} faces ({hits.first:.1%} against {hits.second:.1%} hits)."
-        )
+        findings.append(f"Own-group faces were {hits_finding(tests[0])}.")
         for each in (test for test in tests if test.over == BOTH):
             first, second = (rate_text(each.measure, value) for value in (each.first, each.second))
             results.append(
@@ -47,12 +37,17 @@ def identification_section(title: str, sample: Sample) -> Section:
     _draw_curves(learning, curves, sample)
     draw_matrix(matrix, confusions.matrix, groups, sample, norm=PowerNorm(0.5, 0, 1))
     matrix.set(xlabel="Face named", ylabel="Face shown")
-    cells = confusions.matrix.rename_axis(columns="chosen_face").stack().rename("proportion").reset_index()
+    cells = (
+        confusions.matrix.rename_axis(columns="chosen_face")
+        .stack()
+        .reset_index()
+        .rename(columns={0: "proportion"})
+    )
     blocks = [
         Text(
             f"Identifiers: {len(confusions.people)}. Faces: {len(groups)}. Answered test trials: "
-            f"{confusions.counts.sum():,.0f}. A hit is a face named rightly. A false alarm for a face is its name "
-            f"given to another. {sample.beside_paper}"
+            f"{confusions.counts.sum():,.0f}. A hit is a face named rightly. A false alarm for a face is "
+            f"its name given to another. {sample.beside_paper}"
         ),
         *sample.cautions(groups),
         *tests_table("identification_tests", comparisons, "Hits, false alarms and A′ in the test.", PAPER),
@@ -60,8 +55,8 @@ def identification_section(title: str, sample: Sample) -> Section:
             f"identification_{sample.name}",
             figure,
             "Left: right answers in each cycle of each phase, with standard errors over people. The shipped "
-            "protocol offers 4 names in the first two phases and all of them after that. Right: the confusion "
-            "matrix of the test, as shares of each face's trials, by face group.",
+            "protocol offers 4 names in the first two phases and all of them after that. Right: the "
+            "confusion matrix of the test, as shares of each face's trials, by face group.",
         ),
         Table("learning_curves", curves),
         Table("confusions", cells.assign(count=confusions.counts.sum(axis=0).ravel().astype(int))),
@@ -75,6 +70,13 @@ def identification_section(title: str, sample: Sample) -> Section:
         "and faces used a jackknife that left out each face both as a stimulus and as an answer."
     )
     return Section(title, blocks, findings, results, [choice])
+
+
+def hits_finding(hits: Comparison) -> str:
+    named = conclusion(
+        hits, "named better than", "named worse than", "not reliably named better or worse than"
+    )
+    return f"{named} {hits.other_group} faces ({hits.first:.1%} against {hits.second:.1%} hits)"
 
 
 def rate_text(measure: str, value: float) -> str:

@@ -22,16 +22,16 @@ def indscal_section(title: str, data: Dataset) -> Section:
     numbers = pd.RangeIndex(1, dimensions + 1, name="dimension")
     weights = pd.DataFrame(fit.weights, pd.Index(ratings.raters[fit.raters], name="participant"), numbers)
     coordinates = pd.DataFrame(fit.coordinates, ratings.groups.index, numbers)
-    observers = trials.groupby("participant")["observer_group"].first()[weights.index]
+    observers = trials.groupby("participant").first().loc[weights.index, "observer_group"]
     summary = pd.DataFrame({"variance between face groups": separation(coordinates, ratings.groups)})
     for name, rows in weights.groupby(observers):
         summary[f"mean weight, observers {name}"], summary[f"SD, observers {name}"] = rows.mean(), rows.std()
     by_rater = pd.concat([observers, weights.add_prefix("weight_")], axis=1).assign(r2=fit.r2).reset_index()
     blocks: list[Block] = [
         Text(
-            "This goes beyond the paper. INDSCAL fits one space to all raters, with each rater's own weight on "
-            "each dimension. Its dimensions are its own, not those of the MDS solution, and they are well "
-            f"defined only as far as raters truly differ. The mean r² of a rater's ratings is {bounded(fit.r2.mean())}."
+            "This goes beyond the paper. INDSCAL fits one space to all raters, with each rater's own weight "
+            "on each dimension. Its dimensions are not those of the MDS solution, and they are well defined "
+            f"only as far as raters truly differ. The mean r² of a rater is {bounded(fit.r2.mean())}."
         ),
         *([] if fit.converged else [Caution("The fit did not converge. Try fewer dimensions.")]),
         Table(None, summary.dropna(axis=1).reset_index(), "Weights by dimension. Each rater's sum to 1."),

@@ -6,12 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from PIL import Image, ImageDraw
 
-from ..comparisons import FACES
+from ..comparisons import FACES, bootstrap_interval
 from ..face_space import centrality, distance_comparisons, separation, stress_by_dimensions
-from ..gcm_checks import percentile_interval
 from ..similarity import DENSITY, OTHER_CLUSTER, OWN_CLUSTER
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .sample import Sample, conclusion, tested, tests_table
+from .sample import Sample, cluster_results, conclusion, tests_table
 from .style import GREY, OTHER, OWN, bounded, number, panels
 
 PAPER = {
@@ -31,21 +30,12 @@ def mds_section(title: str, sample: Sample) -> Section:
     for other in sample.others(groups):
         tests, resampled = distance_comparisons(space, sample.resampled_spaces, sample.own, other)
         comparisons += tests
-        both, by_faces, own_cluster, _ = tests
-        packed = conclusion(
-            both,
-            "more densely packed than",
-            "less densely packed than",
-            "not reliably more or less dense than",
-            "not tested against",
-        )
+        results += cluster_results("distance", sample.own, tests)
+        both = tests[0]
+        packed = conclusion(both, "denser than", "less dense than", "not reliably more or less dense than")
         values = f"{number(both.second)} against {number(both.first)}"
         findings.append(f"{other} faces were {packed} own-group faces (mean distance {values}).")
-        results.append(
-            f"Mean distance was {number(both.first)} among {sample.own} faces and {number(both.second)} among "
-            f"{other} faces ({tested(both)}; {tested(by_faces)}), and {number(own_cluster.second)} between them."
-        )
-        if np.isfinite(ends := percentile_interval(resampled)).all():
+        if np.isfinite(ends := bootstrap_interval(both.test.difference, resampled)).all():
             intervals.append((other, both.test.difference, *ends))
     between = separation(fit.coordinates, groups)
     scree = stress_by_dimensions(space)
@@ -53,15 +43,15 @@ def mds_section(title: str, sample: Sample) -> Section:
     blocks: list[Block] = [
         Text(
             f"In {choices.dimensions} dimensions, {quality}; the paper has .03 and .994 in 6. "
-            f"Dimension {between.idxmax()} separates the face groups most: {between.max():.0%} of its variance "
-            f"lies between them. In the paper, dimension 1 did. {sample.beside_paper}"
+            f"Dimension {between.idxmax()} separates the face groups most: {between.max():.0%} of its "
+            f"variance lies between them. In the paper, dimension 1 did. {sample.beside_paper}"
         ),
         *_cautions(sample),
         *tests_table("mds_tests", comparisons, "Mean distance within and between face groups.", PAPER),
     ]
     if intervals:
         frame = pd.DataFrame(intervals, columns=["other_group", "difference", "ci_low", "ci_high"])
-        caption = "The density difference (own-own less other-other distance) for these very faces, with raters resampled."
+        caption = "Own-own less other-other distance for these very faces, with raters resampled."
         blocks.append(Table("mds_density", frame, caption))
     blocks += [
         _map(sample),
@@ -73,8 +63,8 @@ def mds_section(title: str, sample: Sample) -> Section:
     choice = (
         f"Mean similarities were scaled by {choices.level} Euclidean MDS in {choices.dimensions} dimensions"
         f"{' with primary ties' * (choices.level == 'ordinal')}, minimising {choices.loss} from "
-        f"{choices.starts} starts. The solution was turned to its principal axes and scaled to a mean squared "
-        "coordinate of 1."
+        f"{choices.starts} starts. The solution was turned to its principal axes and scaled to a mean "
+        "squared coordinate of 1."
     )
     return Section(title, blocks, findings, results, [choice])
 
@@ -104,8 +94,8 @@ def _averages(sample: Sample) -> list[Block]:
     if (face_set := sample.data.face_sets.get("similarity")) is None:
         return []
     table = centrality(sample.space.fit.coordinates, sample.ratings.groups)
-    table = table.loc[table.index.isin(face_set.faces.index[face_set.faces["average"]])]
-    caption = "How central each average face is in its group. Rank 1 is the most central. The paper's were off centre."
+    table = table.loc[table.index.isin(face_set.faces.query("average").index)]
+    caption = "How central each average face is in its group (rank 1 is most). The paper's were off centre."
     return [Table("mds_averages", table.reset_index(), caption)] if len(table) else []
 
 
@@ -159,7 +149,7 @@ def _map(sample: Sample) -> Plot:
 def _thumbnails(sample: Sample) -> list[Image.Image]:
     """Each face in an oval of its group's colour."""
     face_set, groups = sample.data.face_sets.get("similarity"), sample.ratings.groups
-    if face_set is None or not all(face_set.has(face) for face in groups.index):
+    if face_set is None or not all(face_set.has(str(face)) for face in groups.index):
         return []
     colours, thumbnails = sample.colours(groups), []
     large = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])  # drawn large and reduced, for smooth edges

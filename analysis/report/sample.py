@@ -16,7 +16,7 @@ from ..identification import Confusions
 from ..similarity import Ratings
 from .blocks import Block, Caution, Table
 from .statistics import apa, interval, verdict
-from .style import COLOURS, GREY
+from .style import COLOURS, GREY, number
 
 MEASURE_NAMES = {"hit_rate": "hits", "false_alarm_rate": "false alarms", "a_prime": "A′"}
 PERCENTAGES = ("hit_rate", "false_alarm_rate")
@@ -87,7 +87,7 @@ def samples(data: Dataset) -> list[Sample]:
             for name, rows in data.trials[task].groupby("observer_group"):
                 trials.setdefault(str(name), {})[task] = rows
     return [
-        Sample(data, name, max(rows["own_group"].max() for rows in tasks.values()), tasks)
+        Sample(data, name, max(str(rows["own_group"].max()) for rows in tasks.values()), tasks)
         for name, tasks in sorted(trials.items())
     ]
 
@@ -96,14 +96,28 @@ def tested(comparison: Comparison) -> str:
     """The test and its interval, as the end of a sentence."""
     test = comparison.test
     if math.isnan(test.se):
-        return f"too few {comparison.over} for a test"
+        return f"too little data for a test over {comparison.over}"
     digits = 2 if abs(test.se) > 0.05 else 3
     spread = f", difference {interval(test, digits)}" if math.isfinite(test.p) else ""
     return f"over {comparison.over}, {apa(test)}{spread}"
 
 
-def conclusion(comparison: Comparison, higher: str, lower: str, neither: str, untested: str) -> str:
-    return verdict(comparison.test, higher, lower, neither) if math.isfinite(comparison.test.p) else untested
+def conclusion(comparison: Comparison, higher: str, lower: str, neither: str) -> str:
+    """The words between "X faces were" and "Y faces"."""
+    if math.isnan(comparison.test.p):
+        return "compared, on too little data for a test, with"
+    return verdict(comparison.test, higher, lower, neither)
+
+
+def cluster_results(quantity: str, own: str, comparisons: Sequence[Comparison]) -> list[str]:
+    """Sentences on the density test over both, and on the paper's three tests that follow it."""
+    both, by_faces, own_cluster, other_cluster, *_ = comparisons
+    return [
+        f"Mean {quantity} was {number(both.first)} among {own} faces and {number(both.second)} among "
+        f"{both.other_group} faces ({tested(both)}; {tested(by_faces)}).",
+        f"Between the groups it was {number(own_cluster.second)} (against that among {own} faces: "
+        f"{tested(own_cluster)}; among {both.other_group} faces: {tested(other_cluster)}).",
+    ]
 
 
 def tests_table(
@@ -116,16 +130,20 @@ def tests_table(
             f"The tests need at least 2 people and {FEWEST_FACES} faces in each group, and answers that vary."
         )
         return [Caution(few)] if comparisons else []
+    measures: list[str] = frame["measure"].tolist()
     shown = frame.drop(columns="effect_size").assign(
-        measure=[MEASURE_NAMES.get(each, each) + " %" * (each in PERCENTAGES) for each in frame["measure"]],
-        paper=[paper.get(key, "") for key in zip(frame["measure"], frame["over"], strict=True)],
+        measure=[MEASURE_NAMES.get(each, each) + "\xa0%" * (each in PERCENTAGES) for each in measures],
+        paper=[
+            paper.get(key, "").replace(" = ", "\xa0=\xa0")
+            for key in zip(measures, frame["over"], strict=True)
+        ],
     )
     shown.loc[frame["measure"].isin(PERCENTAGES), ["first", "second", "difference", "ci_low", "ci_high"]] *= (
         100
     )
-    if frame["other_group"].nunique() == 1:
+    if len(set(frame["other_group"])) == 1:
         shown = shown.drop(columns="other_group")
-    if frame["measure"].isin(MEASURE_NAMES).all():
+    if measures[0] in MEASURE_NAMES:
         shown = shown.rename(columns={"first": "own", "second": "other"})
     note = (
         f" Trust the tests over both. The others are as in the paper: those over {FACES} take each face's "
@@ -137,7 +155,7 @@ def tests_table(
 
 def draw_matrix(axes: Axes, matrix: pd.DataFrame, groups: pd.Series, sample: Sample, **style: object) -> None:
     """A faces x faces table as a picture, in blocks by face group."""
-    members = {group: groups.index[groups == group] for group in sample.colours(groups)}
+    members = {group: groups.loc[groups == group].index for group in sample.colours(groups)}
     order = [face for faces in members.values() for face in faces]
     image = axes.imshow(matrix.loc[order, order].to_numpy(), cmap="Blues", interpolation="none")
     image.set(**style)

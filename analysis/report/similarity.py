@@ -16,7 +16,7 @@ from ..similarity import (
     means_by_face,
 )
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .sample import Sample, conclusion, draw_matrix, tested, tests_table
+from .sample import Sample, cluster_results, conclusion, draw_matrix, tests_table
 from .style import bounded, number, panels
 
 PAPER = {
@@ -32,21 +32,12 @@ def similarity_section(title: str, sample: Sample) -> Section:
     comparisons, findings, results = [], [], []
     for other in sample.others(groups):
         both, by_people = density_comparisons(ratings, own, other)
-        by_faces, own_cluster, other_cluster = cluster_comparisons(means, groups, own, other)
-        comparisons += [both, by_faces, by_people, own_cluster, other_cluster]
-        alike = conclusion(
-            both,
-            "less alike than",
-            "more alike than",
-            "not reliably more or less alike than",
-            "too few to test against",
-        )
+        tests = [both, *cluster_comparisons(means, groups, own, other), by_people]
+        comparisons += tests
+        results += cluster_results("similarity", own, tests)
+        alike = conclusion(both, "less alike than", "more alike than", "not reliably more or less alike than")
         values = f"{number(both.second)} against {number(both.first)}"
         findings.append(f"{other} faces were {alike} own-group faces (mean similarity {values}).")
-        results.append(
-            f"Mean similarity was {number(both.first)} among {own} faces and {number(both.second)} among "
-            f"{other} faces ({tested(both)}; {tested(by_faces)}), and {number(own_cluster.second)} between them."
-        )
     alpha = if_possible(lambda: cronbach_alpha(ratings.values.T))
     counts = np.isfinite(ratings.values).sum(axis=0)
     summary = {"raters": len(ratings.raters), "faces": len(groups), "pairs_rated": np.count_nonzero(counts)}
@@ -70,7 +61,7 @@ def similarity_section(title: str, sample: Sample) -> Section:
     figure, (axes,) = panels(size=(4.4, 3.8))
     draw_matrix(axes, ratings.matrix, groups, sample)
     first, second = np.triu_indices(len(groups), 1)
-    pairs = {"face_1": groups.index[first], "face_2": groups.index[second], "raters": counts}
+    pairs = {"first_face": groups.index[first], "second_face": groups.index[second], "raters": counts}
     blocks += [
         *tests_table(
             "similarity_tests", comparisons, "Mean similarity within and between face groups.", PAPER

@@ -1,0 +1,167 @@
+"""The report's sections on the 2004 study, on full, tiny and awkward data."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from study_2004 import study
+
+from facespace.analysis.dataset import Dataset
+from facespace.analysis.report.blocks import Caution, Plot, Table, Text
+from facespace.analysis.report.face_space import headline, sections
+from facespace.analysis.report.page import write_page
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def small(**options):
+    return study(**{"faces": 8, "raters": 6, "namers": 6, "dimensions": 3, "starts": 1} | options)
+
+
+def changed(data, **edits):
+    return replace(
+        data, trials={task: edits.get(task, lambda same: same)(rows) for task, rows in data.trials.items()}
+    )
+
+
+def blocks(built, kind):
+    return [block for section in built for block in section.blocks if isinstance(block, kind)]
+
+
+def tables(built):
+    return {table.name: table.frame for table in blocks(built, Table) if table.name}
+
+
+def words(built):
+    sentences = [text for each in built for text in (*each.findings, *each.results, each.lacks or "")]
+    return " ".join([*sentences, *(block.text for block in blocks(built, Text | Caution))])
+
+
+@pytest.fixture(scope="module")
+def full():
+    data = study(seed=1, starts=1)
+    return data, sections(data)
+
+
+def test_the_papers_tests_match_scipy_on_the_raw_trials(full):
+    data, built = full
+    saved = tables(built)
+    test = data.trials["naming"].query("phase == 'test'")
+    hits = saved["identification_tests"].query("measure == 'hit_rate'").set_index("over")["t"]
+    faces, people = (test.groupby(["face_group", unit])["correct"].mean() for unit in ("face", "participant"))
+    assert hits["faces"] == pytest.approx(stats.ttest_ind(faces["A"], faces["B"]).statistic)
+    assert hits["people"] == pytest.approx(stats.ttest_rel(people["A"], people["B"]).statistic)
+    within = data.trials["similarity"].query("left_group == right_group")
+    within = within.melt(["left_group", "response"], ["left_face", "right_face"])
+    means = within.groupby(["left_group", "value"])["response"].mean()
+    density = saved["similarity_tests"].query("over == 'faces'").iloc[0]
+    assert (density["t"], density["df"]) == pytest.approx(
+        (stats.ttest_ind(means["A"], means["B"]).statistic, 42)
+    )
+
+
+def test_a_full_study_has_every_part_and_the_headline_repeats_its_tests(full, tmp_path):
+    data, built = full
+    saved = tables(built)
+    assert [section.lacks for section in built] == [None] * 5
+    assert not blocks(built, Caution)
+    assert "calibration, not replication" in words(built)
+    assert saved["gcm_fits"]["faces"].tolist() == ["all", "A", "B"]
+    assert saved["gcm_race_feature"]["dimension"].tolist() == [1]
+    assert saved["mds_stress"]["stress"].diff().dropna().lt(0).tolist() == [True] * 7
+    assert saved["gcm_intervals"].eval("ci_low <= estimate < ci_high").all()
+    leading = [saved[name].iloc[0] for name in ("similarity_tests", "identification_tests")]
+    assert headline(data)[["own", "other", "p"]].to_numpy().tolist() == [
+        row[["first", "second", "p"]].tolist() for row in leading
+    ]
+    write_page(tmp_path / "report.html", "Study", built)
+    assert len(list((tmp_path / "figures").iterdir())) == 5
+
+
+def test_the_manual_lists_every_table_and_column(request):
+    manual = (request.config.rootpath / "docs" / "methods-face-space.md").read_text(encoding="utf-8")
+    for name, frame in tables(sections(small(observers="AB"))).items():
+        assert f"`{name}.csv`" in manual
+        for column in frame.columns:
+            assert f"`{re.sub(r'_([0-9]|[AB])$', '_*', column)}`" in manual, (name, column)
+
+
+def test_row_order_does_not_matter():
+    data = small()
+
+    def shuffle(rows):
+        return rows.sample(frac=1, random_state=1)
+
+    other = tables(sections(changed(data, similarity=shuffle, naming=shuffle)))
+    for name, frame in tables(sections(data)).items():
+        pd.testing.assert_frame_equal(other[name], frame)
+
+
+def test_three_face_groups_and_two_observer_groups():
+    data = small(groups="ABC", observers="AB")
+    built = sections(data)
+    assert [section.lacks for section in built] == [None] * 9
+    compared = tables(built)["gcm_tests"][["observer_group", "other_group"]].drop_duplicates()
+    assert compared.sum(axis=1).tolist() == ["AB", "AC", "BA", "BC"]
+    assert len(tables(built)["indscal_tests"]) == 3
+    assert len(headline(data)) == 8
+    assert len({plot.name for plot in blocks(built, Plot)}) == 10
+
+
+@pytest.mark.parametrize(("faces", "people"), [(1, 2), (2, 1), (2, 3), (3, 1), (4, 2)])
+def test_tiny_studies_give_what_they_can_and_no_nan(faces, people):
+    data = small(faces=faces, raters=people, namers=people, dimensions=6)
+    built = sections(data)
+    assert built[0].lacks is built[3].lacks is None
+    assert not re.search(r"\bnan\b", words(built))
+    for name, frame in tables(built).items():
+        assert not name.endswith("_tests") or frame["p"].notna().all()
+    assert headline(data)["p"].notna().all() == (faces > 2 and people > 1)
+
+
+def test_raters_who_share_the_pairs():
+    data = changed(small(faces=12, raters=24), similarity=lambda rows: rows.sample(frac=0.15, random_state=1))
+    built = sections(data)
+    assert [section.lacks for section in built] == [None] * 5
+    assert re.search(r"Nobody rated \d+ of the 276 pairs", words(built))
+    assert 0.2 < tables(built)["similarity_reliability"]["alpha"].item() < 0.8
+
+
+def test_faces_that_differ_between_the_tasks_are_named():
+    built = sections(changed(small(), naming=lambda rows: rows.replace("A03", "A99")))
+    assert "Rated but not named, and so left out: A03." in words(built)
+    assert "gave their names: A99." in words(built)
+    assert built[-1].lacks is None
+
+
+def test_perfect_naming_and_one_key_ratings_say_what_is_wrong():
+    perfect = changed(small(), naming=lambda rows: rows.assign(chosen_face=rows["face"], correct=1.0))
+    assert "did not converge" in sections(perfect)[-1].lacks
+    flat = changed(small(), similarity=lambda rows: rows.assign(response=4.0))
+    assert "same mean rating" in sections(flat)[1].lacks
+
+
+def test_an_unknown_own_group_and_unanswered_faces():
+    def spoil(rows):
+        return rows.assign(own_group="")
+
+    def skip(rows):
+        return rows.assign(chosen_face=np.where(rows["face"] == "B01", "", rows["chosen_face"]))
+
+    data = changed(small(), similarity=spoil, naming=spoil)
+    assert "observer_groups in study.yaml" in words(sections(data))
+    assert headline(data).empty
+    built = sections(changed(small(), naming=skip))
+    assert [section.lacks for section in built] == [None] * 5
+    assert len(tables(built)["identification_tests"]) == 9
+
+
+def test_absent_tasks_are_named():
+    assert all(section.lacks for section in sections(Dataset({})))
+    assert headline(Dataset({})).empty
+    *_, naming, gcm = sections(small(raters=0))
+    assert naming.lacks is None
+    assert "no similarity sessions" in gcm.lacks
