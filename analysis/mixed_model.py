@@ -31,9 +31,10 @@ def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
     trials = trials.dropna(subset="said_old").sort_values(TRIAL_ORDER)
     if not names_faces(trials):
         raise CannotAnalyseError("The mixed model needs the face of every trial, in a column 'face'.")
-    if min(trials["participant"].nunique(), trials.groupby("face_group")["face"].nunique().min()) < FEWEST:
+    sizes = trials.drop_duplicates(["face_group", "face"]).value_counts("face_group")
+    if min(len(trials["participant"].unique()), *sizes) < FEWEST:
         raise CannotAnalyseError(f"The mixed model needs {FEWEST} people, and {FEWEST} faces in each group.")
-    if (trials.groupby(["face_group", "studied"])["said_old"].nunique() < 2).any():
+    if len(trials.drop_duplicates(["face_group", "studied", "said_old"])) < 8:
         raise CannotAnalyseError(
             "A hit or false-alarm rate is 0 or 1 for everyone, so the mixed model has no finite estimate."
         )
@@ -41,7 +42,7 @@ def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
     groups = np.column_stack([trials.groupby("participant").ngroup(), faces.ngroup()])
     old, is_own = trials["studied"].to_numpy() - 0.5, (trials["face_group"] == own).to_numpy() - 0.5
     slopes = {"people: d′": (1, old), "people: advantage": (1, old * is_own)}
-    if (faces["studied"].nunique() > 1).any():
+    if trials.groupby(["face_group", "face", "studied"]).ngroups > faces.ngroups:
         slopes["faces: d′"] = (2, old)
 
     import gpboost

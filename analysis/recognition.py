@@ -57,9 +57,13 @@ class Comparison:
 
     @property
     def advantages(self) -> pd.Series:
-        return self.own_scores["d_prime"] - self.other_scores["d_prime"]
+        return pd.Series(self.effects.values, self.own_scores.index)
 
-    def row(self) -> dict[str, str]:
+    def means(self, measure: str = "d_prime") -> tuple[float, float]:
+        """For own faces, and for the other group's."""
+        return self.own_scores.loc[:, measure].mean(), self.other_scores.loc[:, measure].mean()
+
+    def row(self) -> dict[str, object]:
         return {"observer_group": self.observer_group, "comparison": f"{self.own} against {self.other}"}
 
 

@@ -58,7 +58,7 @@ def trapezoid_area(old: ArrayLike, new: ArrayLike) -> np.ndarray:
 
 
 def rating_counts(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Counts for old and for new faces, with a row for each observer group, face group and participant."""
+    """Counts for old and for new faces, by observer group, face group and participant, where both exist."""
     rated = trials.loc[trials["response"].notna()]
     if rated.empty or rated["scale_max"].max() < 3:
         raise CannotAnalyseError("This needs confidence ratings, and the answers are only old or new.")
@@ -70,8 +70,10 @@ def rating_counts(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     ratings = pd.RangeIndex(1, int(rated["scale_max"].max()) + 1, name="response")
     counts = np.zeros((2, rows.ngroups, len(ratings)), int)
     np.add.at(counts, (rated["studied"].astype(int), rows.ngroup(), rated["response"].astype(int) - 1), 1)
-    index = rows.size().index
-    return pd.DataFrame(counts[1], index, ratings), pd.DataFrame(counts[0], index, ratings)
+    if not (whole := (counts.sum(axis=2) > 0).all(axis=0)).any():
+        raise CannotAnalyseError("No participant rated both old and new faces of a face group.")
+    index = rows.size().index[whole]
+    return pd.DataFrame(counts[1, whole], index, ratings), pd.DataFrame(counts[0, whole], index, ratings)
 
 
 def accuracy_by_confidence(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -105,6 +107,8 @@ def accuracy_by_confidence(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame
 
 def _checked(old: ArrayLike, new: ArrayLike) -> tuple[np.ndarray, pd.Index | None]:
     """Counts as observers x (old, new) x ratings, and the observers' labels."""
+    if isinstance(old, pd.Series) and isinstance(new, pd.Series):
+        old, new = pd.DataFrame([old.to_dict()]), pd.DataFrame([new.to_dict()])
     if isinstance(old, pd.DataFrame) and isinstance(new, pd.DataFrame):
         # Columns such as old_1 and new_1 share no label, and are taken in order.
         axis = None if old.columns.isin(new.columns).any() else 0

@@ -110,8 +110,8 @@ def _counts(given: dict[str, ArrayLike]) -> pd.DataFrame:
         wrong = ~(np.isfinite(counts[name]) & (counts[name] % 1 == 0) & (counts[name] >= 0))
         if wrong.any():
             raise FacespaceError(
-                f"{name} is {counts[name][wrong].iloc[0]} at {counts.index[wrong][0]}. Give counts of trials "
-                "(whole numbers from 0, not rates), with the same labels in all four."
+                f"{name} is {counts.loc[wrong, name].iloc[0]} in row {counts.index[wrong][0]}. Give counts "
+                "of trials (whole numbers from 0, not rates), with the same labels in all four."
             )
     return counts
 
@@ -122,7 +122,7 @@ def detection_table(
     """Counts and measures for each combination of the columns `by`, without unanswered trials."""
     old, yes, no = trials["studied"], trials["said_old"] == 1, trials["said_old"] == 0
     outcomes = dict(zip(COUNTS, (old & yes, old & no, ~old & yes, ~old & no), strict=True))
-    counts = trials[list(by)].assign(**outcomes).groupby(list(by)).sum()
+    counts = pd.DataFrame(trials[list(by)].assign(**outcomes).groupby(list(by)).sum())
     hits, misses, false_alarms, rejections = (counts[name] for name in COUNTS)
     return counts.join(signal_detection(hits, misses, false_alarms, rejections, correction)).reset_index()
 

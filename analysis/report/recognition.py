@@ -57,8 +57,8 @@ def headline(data: Dataset) -> pd.DataFrame:
 
 
 def _means(comparison: Comparison, measure: str = "d_prime") -> dict[str, object]:
-    own, other = comparison.own_scores[measure], comparison.other_scores[measure]
-    return comparison.row() | {"people": len(own), "own": own.mean(), "other": other.mean()}
+    own, other = comparison.means(measure)
+    return comparison.row() | {"people": len(comparison.own_scores), "own": own, "other": other}
 
 
 def _advantage(data: Dataset, comparisons: Sequence[Comparison], lacking: Sequence[str]) -> Section:
@@ -91,7 +91,7 @@ def _advantage(data: Dataset, comparisons: Sequence[Comparison], lacking: Sequen
 
 def _finding(c: Comparison) -> str:
     who = observers_named(c.observer_group)
-    means = f"d′ {number(c.own_scores['d_prime'].mean())} against {number(c.other_scores['d_prime'].mean())}"
+    means = "d′ " + " against ".join(map(number, c.means()))
     if not c.tests:
         return f"One of the {who} has {means} for own ({c.own}) and {c.other} faces. A test needs two people."
     tests = c.tests["d_prime"]
@@ -133,8 +133,9 @@ def _both_tests(tests: Tests) -> str:
 
 def _result(c: Comparison) -> str:
     own, other = (
-        f"{group} faces (M = {number(scores['d_prime'].mean())}, SD = {number(scores['d_prime'].std())})"
-        for group, scores in ((c.own, c.own_scores), (c.other, c.other_scores))
+        f"{group} faces (M = {number(scores.mean())}, SD = {number(scores.std())})"
+        for group, table in ((c.own, c.own_scores), (c.other, c.other_scores))
+        for scores in [table.loc[:, "d_prime"]]
     )
     return (
         f"For {len(c.own_scores)} {observers_named(c.observer_group)}, the difference in d′ between {own} "
@@ -218,10 +219,13 @@ def _rows(tests: Tests) -> list[dict[str, object]]:
 
 def _summary(scored: pd.DataFrame) -> Table:
     groups = scored.groupby(["observer_group", "face_group"])
-    means, spreads, people = groups[MEASURES].mean(), groups[MEASURES].std(), groups.size().rename("people")
-    frame = pd.concat([people, means, spreads.add_suffix("_sd")], axis=1).reset_index()
+    means, spreads = pd.DataFrame(groups[MEASURES].mean()), pd.DataFrame(groups[MEASURES].std())
+    people = groups.agg(people=("participant", "size"))
     shown = means.map(number) + spreads.map(lambda sd: "" if np.isnan(sd) else f" ({number(sd)})")
-    shown = pd.concat([people, shown], axis=1).reset_index()
+    frame, shown = (
+        people.join([means, spreads.add_suffix("_sd")]).reset_index(),
+        people.join(shown).reset_index(),
+    )
     return Table("sdt_means", frame, "Means (SD) over people. A positive C is a leaning to say new.", shown)
 
 

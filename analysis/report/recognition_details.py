@@ -43,7 +43,7 @@ def faces(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
         criterion=("criterion", "mean"),
         **{"SD of C": ("criterion", "std")},
     )
-    edges = np.arange(np.floor(defined["d_prime"].min()) - 0.25, defined["d_prime"].max() + 0.5, 0.5)
+    edges = np.arange(np.floor(min(defined["d_prime"])) - 0.25, max(defined["d_prime"]) + 0.5, 0.5)
     figure, axes = observer_panels(data)
     for observers, axis, looks in axes:
         theirs = defined.loc[defined["observer_group"] == observers]
@@ -60,13 +60,13 @@ def faces(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
     blocks: list[Block] = [
         Plot("recognition_by_face", figure, "d′ by face, with answers pooled over an observer group."),
         Table(None, summary.reset_index(), caption),
-        Text("With few observers, d′ by face shrinks towards 0. Compare faces within one observer group."),
+        Text("With few observers, d′ by face shrinks towards 0. Compare faces within an observer group."),
         saved,
     ]
     if len(defined) < len(table):
         text = (
-            f"d′ by face is undefined in {len(table) - len(defined)} of {len(table)} rows of sdt_by_face.csv, "
-            "where an observer group did not answer the face both as old and as new."
+            f"d′ by face is undefined in {len(table) - len(defined)} of the {len(table)} rows of "
+            "sdt_by_face.csv, where an observer group did not answer the face both as old and as new."
         )
         blocks.insert(0, Caution(text))
     return Section(BY_FACE, blocks)

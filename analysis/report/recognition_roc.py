@@ -34,11 +34,12 @@ def curves(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
     )
     caption = "Medians of the fits to each person. New faces are N(0, 1), and old faces N(μ, σ)."
     blocks: list[Block] = [
-        _plot(data, old.groupby(GROUPS).sum(), new.groupby(GROUPS).sum()),
+        _plot(data, *(pd.DataFrame(counts.groupby(GROUPS).sum()) for counts in (old, new))),
         Table("roc_medians", summary, caption, summary.dropna(axis=1, how="all").rename(columns=HEADINGS)),
         Table("roc_by_observer", fits.reset_index()),
     ]
-    if failed := int((~fits["converged"]).sum()):
+    fitted = fits.loc[fits["converged"]]
+    if failed := len(fits) - len(fitted):
         blocks.append(
             Caution(
                 f"The model has no best fit for {failed} of {len(fits)} curves (a person with a face group), "
@@ -50,8 +51,8 @@ def curves(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
         caption = "Own against other faces, by paired t tests. These take the faces as fixed."
         blocks.append(Table("roc_tests", frame, caption, frame.replace({"measure": HEADINGS}), folded=True))
     findings, choices = [], []
-    if fits["converged"].any():
-        sigma = fits["sigma"].median()
+    if len(fitted):
+        sigma = fitted["sigma"].median()
         findings = [
             f"The evidence for old faces has {number(sigma)} times the spread of that for new faces (the "
             f"median σ; z-ROC slope {number(1 / sigma)}). d′ assumes equal spreads, and dₐ does not."
@@ -105,7 +106,7 @@ def confidence(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
     tables = {
         key: accuracy_by_confidence(counts, new.loc[counts.index]) for key, counts in old.groupby(GROUPS)
     }
-    frame = pd.concat(tables, names=GROUPS).droplevel(-1).reset_index()
+    frame = pd.concat(tables).droplevel(-1).rename_axis(GROUPS).reset_index()
     points = old.shape[1]
     figure, axes = observer_panels(data)
     for observers, axis, looks in axes:

@@ -27,6 +27,8 @@ def interval(test: TTest | Correlation, digits: int = 2) -> str:
     >>> interval(TTest(difference=0.59, se=0.15, df=25))
     '95% CI [0.28, 0.90]'
     """
+    if math.isnan(test.p):
+        return "no interval"
     write = bounded if isinstance(test, Correlation) else number
     return f"95% CI [{', '.join(write(end, digits) for end in test.ci)}]"
 

@@ -1,0 +1,172 @@
+"""Signal detection, ROC fits, the mixed model, and the level of the test over people and faces."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import Result, peak_megabytes, timed
+from matplotlib import rc_context
+from scipy.optimize import minimize
+from scipy.special import ndtr, ndtri
+
+from facespace.analysis import individual_differences, inference, recognition, roc
+from facespace.analysis.dataset import Dataset
+from facespace.analysis.mixed_model import fit_mixed_model
+from facespace.analysis.report.page import write_page
+from facespace.analysis.report.recognition import sections
+from facespace.analysis.report.style import STYLE
+from facespace.analysis.signal_detection import by_face, by_observer, d_prime_advantage, signal_detection
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+import recognition_data
+
+LME4 = """
+suppressMessages(library(lme4)); d <- read.csv(commandArgs(TRUE))
+time <- system.time(m <- glmer(said_old ~ old * own + (1 + old + old:own || participant) + (1 + old || face),
+    d, binomial("probit"), control = glmerControl(optimizer = "bobyqa")))
+cat(time[1] + time[2], coef(summary(m))["old:own", 1:2])
+"""
+
+
+def measure(rng):
+    yield from roc_fits(rng)
+    yield from stages(rng)
+    yield from mixed_models(rng)
+    yield from levels(rng)
+
+
+def scipy_roc(old, new):
+    """The usual way: L-BFGS-B, one person at a time. Gives the log likelihood reached."""
+
+    def cost(x):
+        criteria = np.cumsum([x[2], *np.exp(x[3:])])
+        chances = np.diff(ndtr([(criteria + x[0]) / np.exp(x[1]), criteria]), prepend=0, append=1)
+        return -np.sum([old, new] * np.log(chances.clip(1e-15)))
+
+    z = ndtri(np.cumsum(new + 0.5)[:-1] / np.sum(new + 0.5))
+    return -minimize(cost, [1, 0, z[0], *np.log(np.diff(z))], method="L-BFGS-B").fun
+
+
+def roc_fits(rng):
+    edges = np.array([-np.inf, -1.5, -1, -0.5, 0, 0.6, np.inf])
+    for people, wanted in ((35, 2), (1000, 50)):
+        mu, sigma = rng.normal(1.2, 0.4, (people, 1)), rng.lognormal(0.2, 0.15, (people, 1))
+        old = rng.multinomial(60, np.diff(ndtr((edges + mu) / sigma)))
+        new = rng.multinomial(60, np.diff(ndtr(edges)), people)
+        seconds, fits = timed(lambda old=old, new=new: roc.fit_roc(old, new))
+        peer, reached = timed(lambda old=old, new=new: list(map(scipy_roc, old, new)), 1)
+        behind = (reached - fits["log_likelihood"]).max()
+        yield Result(
+            "fit_roc",
+            f"{people} people",
+            seconds,
+            peak_megabytes(lambda old=old, new=new: roc.fit_roc(old, new)),
+            f"{fits['converged'].sum()} converged; the peer's log likelihood is at most {behind:.0e} higher",
+            "SciPy L-BFGS-B loop",
+            peer,
+            f"{wanted} x",
+            bool(peer >= wanted * seconds and behind < 1e-6),
+        )
+
+
+def both_groups(rng, scale):
+    first = recognition_data.trials(rng, 26 * scale, advantage=0.6)
+    second = recognition_data.trials(rng, 9 * scale, group="B", other="A", advantage=0.7)
+    return pd.concat([first, second], ignore_index=True)
+
+
+def works(rng, scale):
+    trials = both_groups(rng, scale)
+    comparisons, _ = recognition.compare(trials)
+    first, (old, new) = comparisons[0], roc.rating_counts(trials)
+    answers = recognition.answer_grid(trials.assign(own_group="A"), "A")
+    counts = rng.integers(0, 60, (4, 70 * scale))
+    x, y = rng.normal(size=(2, 35 * scale))
+    asked = first.advantages.rename("response").reset_index().assign(item="contact_now_B")
+    return {
+        "signal_detection": lambda: signal_detection(*counts),
+        "d' by observer": lambda: by_observer(trials),
+        "d' by face": lambda: by_face(trials),
+        "d' advantage over people and faces": lambda: (
+            inference.over_people_and_faces(
+                d_prime_advantage(answers.said_old, answers.studied, answers.own)
+            ).p
+        ),
+        "mean difference over people and faces": lambda: (
+            inference.over_people_and_faces(inference.mean_differences(answers.said_old, answers.own)).p
+        ),
+        "paired t, independent t and r": lambda: [
+            test(x, y).row() for test in (inference.paired_t, inference.independent_t, inference.correlation)
+        ],
+        "Cronbach's alpha": lambda: inference.cronbach_alpha(answers.said_old.T),
+        "own against other, and the crossover": lambda: recognition.crossovers(
+            recognition.compare(trials)[0]
+        ),
+        "rating counts": lambda: roc.rating_counts(trials),
+        "observed area and accuracy by confidence": lambda: (
+            roc.trapezoid_area(old, new),
+            roc.accuracy_by_confidence(old, new),
+        ),
+        "split-half reliability": lambda: individual_differences.split_half(first, rng),
+        "list and block order": lambda: individual_differences.order_effects(first),
+        "contact": lambda: individual_differences.contact(first, asked, "AB"),
+    }
+
+
+def stages(rng):
+    for scale in (1, 10):
+        for name, work in works(rng, scale).items():
+            yield Result(name, f"{35 * scale} people x 240 faces", timed(work, 3)[0], peak_megabytes(work))
+    data = Dataset({"recognition": both_groups(rng, 1)})
+    with tempfile.TemporaryDirectory() as folder, rc_context(STYLE):
+        seconds, _ = timed(lambda: write_page(Path(folder, "report.html"), "", sections(data)), 2)
+    yield Result("recognition report, libraries loaded", "26 + 9 people", seconds)
+
+
+def mixed_models(rng):
+    for people in (35, 350):
+        trials = recognition_data.trials(rng, people, advantage=0.6, person_sd=0.4)
+        seconds, model = timed(lambda trials=trials: fit_mixed_model(trials, "A"), 1)
+        fit = f"advantage {model.advantage.difference:.3f} (SE {model.advantage.se:.3f})"
+        result = Result("probit mixed model", f"{people} people x 240 faces", seconds, fit=fit)
+        if people == 35 and (peer := lme4(trials)):
+            result.peer, result.peer_seconds, result.target = "lme4::glmer", peer[0], "2 x"
+            result.fit += f"; lme4 {peer[1]:.3f} ({peer[2]:.3f})"
+            result.met = peer[0] >= 2 * seconds and abs(peer[1] - model.advantage.difference) < 0.03
+        yield result
+
+
+def lme4(trials):
+    """Seconds, the advantage and its standard error; nothing where R or lme4 is missing."""
+    if not (rscript := shutil.which("Rscript")):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        script, table = Path(folder, "fit.R"), Path(folder, "trials.csv")
+        script.write_text(LME4)
+        trials.assign(old=trials["studied"] - 0.5, own=(trials["face_group"] == "A") - 0.5).to_csv(table)
+        run = subprocess.run([rscript, script, table], capture_output=True, text=True, check=False)
+    return None if run.returncode else [float(number) for number in run.stdout.split()]
+
+
+def levels(rng, studies=4000):
+    """With no true effect, and people and faces drawn anew for each study."""
+    designs = [(26, 240, 6), (100, 240, 6), (9, 240, 6), (3, 240, 6), (50, 60, 1), (100, 32, 6), (26, 16, 6)]
+    for people, faces, lists in designs:
+        rejected = []
+        for _ in range(studies):
+            evidence, studied, own = recognition_data.simulate(rng, people, faces, lists=lists)
+            effects = d_prime_advantage(evidence > 0, studied, own)
+            tests = inference.over_people_and_faces(effects), inference.paired_t(effects.values)
+            rejected.append([test.p < inference.ALPHA for test in tests])
+        both, paired = np.mean(rejected, axis=0)
+        yield Result(
+            "false positives of the test over people and faces",
+            f"{people} people x {faces} faces, {lists} list(s)",
+            fit=f"{both:.1%} of {studies} studies; the paired t, {paired:.1%}",
+            target="at most 6.5%",
+            met=bool(both <= 0.065),
+        )

@@ -1,0 +1,131 @@
+import numpy as np
+import pandas as pd
+import pytest
+import recognition_data
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from recognition_data import trials
+
+from facespace.analysis.dataset import Dataset
+from facespace.analysis.report.blocks import Caution, Table, Text
+from facespace.analysis.report.page import write_page
+from facespace.analysis.report.recognition import headline, sections
+from facespace.protocols.choices import Choices, RecognitionChoices
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+QUICK = Choices(recognition=RecognitionChoices(mixed_model=False))
+
+
+def report(table, choices=QUICK, **context):
+    """The sections' words, and their named tables."""
+    found = sections(Dataset({"recognition": table}, choices=choices, **context))
+    blocks = [block for section in found for block in section.blocks]
+    words = [text for section in found for text in (*section.findings, *section.results, section.lacks or "")]
+    words += [block.text for block in blocks if isinstance(block, Text | Caution)]
+    return " ".join(words), {b.name: b.frame for b in blocks if isinstance(b, Table) and b.name}
+
+
+@pytest.fixture(scope="module")
+def both_groups():
+    rng = np.random.default_rng(0)
+    first = trials(rng, 12, 80, advantage=1.2, face_sd=0.2)
+    return pd.concat([first, trials(rng, 9, 80, "B", "A", advantage=1.2, face_sd=0.2)], ignore_index=True)
+
+
+def test_a_full_design_runs_every_section(both_groups, tmp_path):
+    people = both_groups["participant"].unique()
+    answers = pd.DataFrame({"participant": people, "item": "contact_now_B", "response": np.arange(21) % 5})
+    found = sections(Dataset({"recognition": both_groups}, questionnaire=answers, simulated=True))
+    assert [section.lacks for section in found] == [None] * 7
+    write_page(tmp_path / "report.html", "Test", found)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for words in (
+        "faces better than B",
+        "faces better than A",
+        "observers cross over",
+        "not replication",
+        "r(10)",
+    ):
+        assert words in page
+    assert "cannot tell" not in page
+    shared = {"observer_group", "face_group", "hits", "misses", "false_alarms", "correct_rejections"}
+    shared |= {"d_prime", "criterion", "a_prime"}
+    for name, key, rows in (("observer", "participant", 42), ("face", "face", 160)):
+        table = pd.read_csv(tmp_path / f"tables/sdt_by_{name}.csv")
+        assert {key, *shared} <= set(table)
+        assert len(table) == rows
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_the_order_of_rows_changes_nothing(both_groups, named):
+    table = both_groups if named else both_groups.assign(face="")
+    words, tables = report(table, Choices())
+    shuffled_words, shuffled_tables = report(table.sample(frac=1, random_state=1), Choices())
+    assert words == shuffled_words
+    for name, frame in tables.items():
+        pd.testing.assert_frame_equal(frame, shuffled_tables[name])
+
+
+def test_wright_has_no_d_prime_by_face_and_one_observer_group(reference):
+    words, tables = report(recognition_data.wright(reference))
+    assert "d′ by face is undefined" in words
+    assert "cannot tell an other-race effect from a harder face set" in words
+    assert "needs confidence ratings" in words
+    assert set(tables["sdt_by_face"]["note"].str[:9]) == {"undefined"}
+
+
+def test_a_disadvantage_is_called_one():
+    words, _ = report(trials(np.random.default_rng(0), 12, 80, advantage=-1.5))
+    assert "faces worse than B faces" in words
+
+
+def test_an_unknown_own_group_still_gets_its_tables(both_groups):
+    table = both_groups.assign(own_group="", observer_group="")
+    words, tables = report(table)
+    assert "own face group of observers with no group is unknown" in words
+    assert {"sdt_by_observer", "sdt_by_face", "sdt_means", "roc_by_observer"} <= set(tables)
+    assert headline(Dataset({"recognition": table})).empty
+
+
+def test_headline_and_tables_follow_the_rate_correction(both_groups):
+    means = []
+    for correction in ("log-linear", "half-count"):
+        choices = Choices(recognition=RecognitionChoices(rate_correction=correction, mixed_model=False))
+        row = headline(Dataset({"recognition": both_groups}, choices=choices)).iloc[1]
+        tables = report(both_groups, choices)[1]
+        scores = (
+            tables["sdt_by_observer"].query("observer_group == 'B'").groupby("face_group")["d_prime"].mean()
+        )
+        test = tables["recognition_tests"].query("observer_group == 'B'").iloc[0]
+        assert list(row[:3]) == ["B", "B against A", 9]
+        assert list(row[3:]) == approx([scores["B"], scores["A"], scores["B"] - scores["A"], test["p"]])
+        means.append(row["own"])
+    assert means[0] < means[1]
+
+
+@settings(phases=[Phase.generate])  # shrinking a failure takes minutes
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 6),
+    st.integers(1, 3),
+    st.sampled_from([4, 8, 24]),
+    st.sampled_from([0, 0.3, 0.9]),
+    st.sampled_from(["as given", "one key", "perfect", "no names"]),
+)
+def test_tiny_and_odd_samples_give_words_and_no_empty_table(seed, first, second, faces, missing, kind):
+    rng = np.random.default_rng(seed)
+    table = pd.concat([trials(rng, first, faces), trials(rng, second, faces, "B", "A")], ignore_index=True)
+    changes = {
+        "one key": {"said_old": 1.0, "response": 1.0},
+        "perfect": {"said_old": 1.0 * table["studied"], "response": 6.0 - 5 * table["studied"]},
+        "no names": {"face": ""},
+    }
+    table = table.assign(**changes.get(kind, {}))
+    table.loc[rng.random(len(table)) < missing, ["said_old", "response"]] = np.nan
+    words, tables = report(table, Choices())
+    assert "nan" not in words
+    assert "= undefined" not in words
+    assert "[undefined" not in words
+    for name, frame in tables.items():
+        assert frame.select_dtypes("number").notna().any(axis=None), name
