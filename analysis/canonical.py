@@ -39,7 +39,7 @@ def canonical_correlation(x: Variables, y: Variables) -> CanonicalCorrelation:
     """
     x, y = _matched(x, y)
     names = [*x.columns, *y.columns]
-    require_faces(len(x), len(names) + 2, names)
+    require_faces(len(x), len(names) + 2, len(names))
     zx, zy = z_scores(x), z_scores(y)
     _refuse_collinear(np.hstack([zx, zy]), names)
     (qx, rx), (qy, ry) = np.linalg.qr(zx), np.linalg.qr(zy)

@@ -55,7 +55,7 @@ def principal_components(table: Variables, keep_above: float = 0.10, keep: int |
     [0.67, 0.33]
     """
     table = as_table(table)
-    require_faces(len(table), max(table.shape[1] + 1, 3), list(table.columns))
+    require_faces(len(table), max(table.shape[1] + 1, 3), table.shape[1])
     z = z_scores(table)
     shares, every = _principal_axes(z.T @ z / (len(z) - 1))
     rank = int((shares > 1e-12).sum())

@@ -18,7 +18,7 @@ LEADING = 10  # eigenvectors tried as predictors
 @dataclass(frozen=True, eq=False)
 class BalancedMemory:
     learned: np.ndarray  # positions in the pool
-    eigenfaces: np.ndarray  # the leading eigenvectors, as images
+    eigenfaces: np.ndarray  # the leading eigenvectors as images, each x sqrt(eigenvalue)
     prediction: pd.DataFrame  # category, eigenvector, chance, and accuracy on learned and unlearned faces
 
 
@@ -96,6 +96,6 @@ def balanced_memory(pool: Pool, rng: np.random.Generator) -> BalancedMemory:
             (category, n, 1 / len(classes), *pair) for n, pair in enumerate(np.transpose(accuracy), start=1)
         ]
     prediction = pd.DataFrame(rows, columns=["category", "eigenvector", "chance", "learned", "unlearned"])
-    return BalancedMemory(
-        learned, Autoassociator(pool.pixels[learned]).eigenvectors((1, projections.shape[1])), prediction
-    )
+    memory, leading = Autoassociator(pool.pixels[learned]), projections.shape[1]
+    eigenfaces = memory.eigenvectors((1, leading)) * np.sqrt(memory.eigenvalues[:leading, None, None])
+    return BalancedMemory(learned, eigenfaces, prediction)

@@ -36,10 +36,11 @@ class Solution:
 
     @property
     def published(self) -> pd.DataFrame | None:
-        """Table 5A or 5B on the variables in common, if there are three. 2B's cosine is not in common."""
+        """Table 5A or 5B on the variables in common, if there are three. In 2B the cosine is reversed."""
         if self.sample.own is None:
             return None
-        table = paper.LOADINGS[not self.sample.own].drop(["cosine"] if self.analysis == "2B" else [])
+        table = paper.LOADINGS[not self.sample.own].copy()
+        table.loc["cosine"] *= -1 if self.analysis == "2B" else 1
         shared = table.loc[table.index.isin(self.loadings.index)]
         return shared if len(shared) >= 3 else None
 

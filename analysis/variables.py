@@ -49,9 +49,9 @@ def z_scores(table: pd.DataFrame) -> np.ndarray:
     return (values - values.mean(axis=0)) / values.std(axis=0, ddof=1)
 
 
-def require_faces(faces: int, least: int, variables: list) -> None:
+def require_faces(faces: int, least: int, variables: int) -> None:
     if faces < least:
         raise CannotAnalyseError(
-            f"Too few faces: {len(variables)} variables ({listing(variables)}) need at least {least} "
-            f"with complete data, not {faces}. Add faces, or use fewer variables."
+            f"Too few faces: {variables} variables need at least {least} with complete data, not {faces}. "
+            "Add faces, or use fewer variables."
         )

@@ -128,8 +128,9 @@ def _recall(title: str, served: Sequence[tuple[Sample, Histories]], data: Datase
         for sample, row in related
         if row["p"] < ALPHA
     ]
-    if related and not findings:
-        findings = ["How well the network recalled a face was not reliably related to its d′."]
+    if unrelated := len(related) - len(findings):
+        where = f"In {unrelated} of {len(related)} comparisons, how" if findings else "How"
+        findings.append(f"{where} well the network recalled a face was not reliably related to its d′.")
     return Section(title, blocks, findings, choices=[choice])
 
 
@@ -207,8 +208,8 @@ def _closest_to_d_prime(solution: Solution) -> str | None:
     if not (solution.analysis == "1" and sample.own and sample.questions and "d_prime" in sample.variables):
         return None
     on_axis = sizes.loc[[*sample.questions, "cosine"], sizes.loc["d_prime"].idxmax()]
-    closest = on_axis.idxmax()
-    what = (
-        f"{closest} loaded most" if on_axis[closest] >= SALIENT else "neither the cosine nor a rating loaded"
+    what = f"{on_axis.idxmax()} loaded most" if on_axis.max() >= SALIENT else "none loaded"
+    return (
+        f"{described(sample)}: of the cosine and the ratings, {what} on the axis of d′. "
+        "In the paper, the cosine loaded most."
     )
-    return f"{described(sample)}: on the axis of d′, {what}; in the paper the cosine outdid every rating."

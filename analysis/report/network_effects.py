@@ -39,7 +39,7 @@ def _drawn(data: Dataset) -> list[Text]:
 def effects_section(title: str, pool: Pool, data: Dataset) -> Section:
     choices = data.choices.network
     frame = pd.concat(three_effects(pool, each, choices, data.rng(f"effects {each}")) for each in pool.counts)
-    recognition = "3. Old/new d′ is higher for the majority (eigenvectors {}–{})"
+    recognition = "3. Old/new d′ is higher for the majority (range {}–{})"
     claims = {
         "cosine": "1. Novel majority faces are recalled better (cosine)",
         "similarity": "2. Recalls of novel minority faces are more alike (cosine)",
@@ -86,15 +86,16 @@ def eigenvectors_section(title: str, pool: Pool, data: Dataset) -> Section:
         f"unlearned faces (chance is {row['chance']:.0%})."
         for row in best.to_dict("records")
     ]
-    others = {n: memory.eigenfaces[n - 1] for n in sorted({2, *best["eigenvector"]} - {1})}
+    others = {n: 2 * memory.eigenfaces[n - 1] for n in sorted({2, *best["eigenvector"]} - {1})}
     images = [[*map(stretched, (first, each, first + each, first - each))] for each in others.values()]
     figure = mosaic(
         images, [f"n = {n}" for n in others], ["eigenvector 1", "eigenvector n", "sum", "difference"]
     )
     learned = mix(dict.fromkeys(pool.counts, len(memory.learned) // len(pool.counts)))
     about_figure = (
-        f"Eigenvectors of a memory of {learned} faces, as in the paper's Figure 1. There, with n = 2, the "
-        "sum looked like one group and the difference like the other."
+        f"Eigenvectors of a memory of {learned} faces, as in the paper's Figure 1. Eigenvector n is added "
+        "and taken away at two standard deviations of the learned faces. In the paper, with n = 2, the sum "
+        "looked like one group and the difference like the other."
     )
     about_table = (
         "The share of unlearned faces classed rightly from each eigenvector alone. Those named above were "

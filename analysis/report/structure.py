@@ -110,12 +110,13 @@ def _means(found: Sequence[Sample]) -> list[Block]:
     shown = pd.DataFrame(
         {
             f"{described(sample)}, n = {len(sample.table)}": {
-                name: f"{number(values.mean())} ({number(values.std())})"
+                name: number(values.mean()) + (f" ({number(values.std())})" if len(values) > 1 else "")
                 for name, values in sample.table.drop(columns=RATES, errors="ignore")
                 .to_dict("series")
                 .items()
             }
             for sample in found
+            if len(sample.table)
         }
     )
     published = pd.DataFrame(paper.MEANS, pd.Index(["paper: own group", "paper: other group"])).T

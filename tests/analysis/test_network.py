@@ -148,7 +148,6 @@ def test_on_london_photographs_novel_majority_faces_are_recalled_better(referenc
     )
     pool = load_pool(FaceSet.load(tmp_path / "set"), set(people["group"]))
     effects = three_effects(pool, "white", PAPER, np.random.default_rng(0))
-    print(effects.to_string())
     recall = effects[effects["measure"] == "cosine"]
     assert len(recall) == 2
     assert (recall["majority_mean"] > recall["minority_mean"]).all()
@@ -168,7 +167,7 @@ def test_a_planted_difference_is_found_on_its_eigenvector():
     pool = noise_pool({"A": 100, "B": 100}, rng)
     images = pool.pixels + np.outer(pool.group == "A", np.resize([0.4, -0.4], 400))
     images += np.outer(pool.sex == "male", np.resize([0.2, 0.2, -0.2, -0.2], 400))
-    memory = balanced_memory(replace(pool, pixels=images, vectors=images), rng)
+    memory = balanced_memory(replace(pool, pixels=images.reshape(-1, 20, 20), vectors=images), rng)
     accuracy = memory.prediction.pivot(index="eigenvector", columns="category", values="unlearned")
     assert len(memory.learned) == 80
     assert accuracy.loc[2, "group"] > 0.95 and accuracy.loc[3, "sex"] > 0.95

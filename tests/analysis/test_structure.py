@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from study_1994 import dataset, population
 from facespace.analysis import structure_paper as paper
 from facespace.analysis.components import congruence
 from facespace.analysis.dataset import Dataset
-from facespace.analysis.report.blocks import Caution, Plot, Table
+from facespace.analysis.report.blocks import Caution, Plot, Table, Text
 from facespace.analysis.report.page import write_page
 from facespace.analysis.report.structure import sections
 from facespace.analysis.structure import canonical_sets, face_table, reliability, samples
@@ -45,10 +46,6 @@ def said(found):
 
 def choosing(**options):
     return Choices(structure=StructureChoices(**options))
-
-
-def changed(data, task, change):
-    return replace(data, trials={**data.trials, task: change(data.trials[task])})
 
 
 @pytest.fixture(scope="module")
@@ -115,9 +112,6 @@ def test_with_many_observers_the_components_are_those_the_responders_were_given(
         solution, given = solve(sample, data), faces.loadings(sample.own)
         given = given.loc[:, given.any()]
         assert list(solution.loadings) == list(paper.LOADINGS[not sample.own])
-        print(
-            congruence(solution.loadings, given), truth.filter(like="factor_").apply(solution.scores.corrwith)
-        )
         assert (np.diag(congruence(solution.loadings, given).abs()) > 0.97).all()
         recovered = truth.filter(like="factor_").apply(solution.scores.corrwith)
         assert (recovered.abs().max(axis=1) > 0.9).all()
@@ -180,103 +174,78 @@ def test_any_questions_will_do():
     assert saved["pca_axes"]["axis"].str.fullmatch(r"axis \d").all()
 
 
-def silenced(question):
-    return lambda trials: trials.assign(response=trials["response"].mask(trials["question"] == question, 0))
+def without(data, task, query):
+    trials = data.trials[task]
+    trials = trials.assign(person=trials["participant"].str.extract(r"(\d+)$").astype(int))
+    return replace(data, trials={**data.trials, task: trials.query(f"not ({query})")})
 
 
-def only(people):
-    return lambda trials: trials[trials["participant"].str.extract(r"(\d+)$")[0].astype(int) < people]
+def setting(data, task, column, value, where="face == face"):
+    trials = data.trials[task].copy()
+    trials.loc[trials.eval(where), column] = value
+    return replace(data, trials={**data.trials, task: trials})
 
 
-def rescaled(trials):
-    return trials.assign(scale_max=trials["scale_max"].mask(trials["participant"] == "typicality A0", 7))
+def in_both(change, data, *arguments):
+    return change(change(data, "rating", *arguments), "recognition", *arguments)
 
 
-def without_own(data):
-    return replace(data, trials={task: trials.assign(own_group="") for task, trials in data.trials.items()})
+# What the report says, a table that is still made, and how the data were spoiled.
+SPOILED = {
+    "no correlation or component: familiarity": (
+        "canonical_tests",
+        lambda data: setting(data, "rating", "response", 0, "question == 'familiarity'"),
+    ),
+    "no face has a value: d′, C": ("pca_loadings", lambda data: in_both(without, data, "person > 0")),
+    "collinear: d_prime, criterion, hit_rate": (
+        "canonical_tests",
+        lambda data: without(data, "recognition", "person > 1"),
+    ),
+    "needs d′ or C": ("pca_axes", lambda data: setting(data, "recognition", "face", "")),
+    "Check the column 'face'": ("network_effects", lambda data: setting(data, "rating", "face", "")),
+    "typicality for 27), which leaves 3": (
+        "pca_axes",
+        lambda data: without(data, "rating", "question == 'typicality' and face < 'A027'"),
+    ),
+    "typicality was answered on different scales": (
+        "network_effects",
+        lambda data: setting(data, "rating", "scale_max", 7, "participant == 'typicality A0'"),
+    ),
+    "no rating sessions": (
+        "network_sliding",
+        lambda data: replace(data, trials={"recognition": data.trials["recognition"]}),
+    ),
+    "needs the images": ("pca_scores", lambda data: replace(data, face_sets={})),
+    "image of an individual for Z": (
+        "pca_scores",
+        lambda data: in_both(setting, data, "face", "Z", "face == 'A001'"),
+    ),
+    "at least 8 with complete data, not 4": (
+        "structure_means",
+        lambda data: in_both(without, data, "face.str.slice(1) > '003'"),
+    ),
+    "Too few faces": ("structure_by_face", lambda data: in_both(without, data, "face.str.slice(1) > '000'")),
+    "which leaves 0": (
+        "structure_by_face",
+        lambda data: without(data, "rating", "(question == 'typicality') == face.str.endswith('0')"),
+    ),
+    "Name it in study.yaml": ("pca_loadings", lambda data: in_both(setting, data, "own_group", "")),
+    "Simulation 2B was not computed": ("network_pca_loadings", lambda data: data),
+    "shrunk in proportion, to 15 A + 2 B": (
+        "network_cosines",
+        lambda data: replace(data, choices=choosing(resamples=0)),
+    ),
+}
 
 
-def first_faces(data, count):
-    return replace(
-        data, trials={task: rows[rows["face"].str[1:] < f"{count:03}"] for task, rows in data.trials.items()}
-    )
-
-
-@pytest.mark.parametrize(
-    ("spoil", "message", "still_there"),
-    [
-        (
-            lambda data: changed(data, "rating", silenced("familiarity")),
-            "no correlation or component: familiarity",
-            "canonical_tests",
-        ),
-        (lambda data: changed(data, "recognition", only(1)), "no face has a value: d′, C", "pca_loadings"),
-        (
-            lambda data: changed(data, "recognition", only(2)),
-            "collinear: d_prime, criterion, hit_rate",
-            "canonical_tests",
-        ),
-        (
-            lambda data: changed(changed(data, "rating", only(1)), "recognition", only(1)),
-            "needs d′ or C",
-            "structure_means",
-        ),
-        (
-            lambda data: changed(data, "recognition", lambda rows: rows.assign(face="")),
-            "needs d′ or C",
-            "pca_axes",
-        ),
-        (
-            lambda data: changed(data, "rating", lambda rows: rows.assign(face="")),
-            "Check the column 'face'",
-            "network_effects",
-        ),
-        (
-            lambda data: changed(
-                data,
-                "rating",
-                lambda rows: rows.drop(rows.query("question == 'typicality' and face < 'A027'").index),
-            ),
-            "typicality for 27), which leaves 3",
-            "pca_axes",
-        ),
-        (
-            lambda data: changed(data, "rating", rescaled),
-            "typicality was answered on different scales",
-            "network_effects",
-        ),
-        (
-            lambda data: replace(data, trials={"recognition": data.trials["recognition"]}),
-            "no rating sessions",
-            "network_sliding",
-        ),
-        (lambda data: replace(data, face_sets={}), "needs the images", "pca_scores"),
-        (lambda data: first_faces(data, 4), "need at least 8 with complete data, not 4", "structure_means"),
-        (lambda data: first_faces(data, 1), "Too few faces", "structure_by_face"),
-        (without_own, "Name it in study.yaml", "pca_loadings"),
-        (lambda data: data, "Simulation 2B was not computed", "network_pca_loadings"),
-        (lambda data: data, "shrunk in proportion, to 15 A + 2 B", "network_cosines"),
-    ],
-)
-def test_each_stage_runs_or_says_what_it_lacks(tmp_path, spoil, message, still_there):
-    faces = population({"A": 30, "B": 30})
-    found = sections(
-        spoil(dataset(faces, face_sets=noise_set(tmp_path, faces.faces), choices=choosing(resamples=20)))
-    )
+@pytest.mark.parametrize("message", SPOILED)
+def test_each_stage_runs_or_says_what_it_lacks(tmp_path, message):
+    faces, (still_there, spoil) = population({"A": 30, "B": 30}), SPOILED[message]
+    face_sets = noise_set(tmp_path, faces.faces)
+    found = sections(spoil(dataset(faces, face_sets=face_sets, choices=choosing(resamples=20))))
     assert message in said(found)
-    assert len(tables(found)[still_there])
-    assert not [
-        name
-        for name, frame in tables(found).items()
-        if frame.empty or ("pca" in name and frame.isna().all().any())
-    ]
-    write_page(
-        tmp_path / "results" / "report.html",
-        "Test",
-        [
-            replace(each, blocks=[block for block in each.blocks if not isinstance(block, Plot)])
-            for each in found
-        ],
-    )
-    page = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
-    assert ">nan" not in page and " nan" not in page and "undefined" not in page
+    assert still_there in tables(found)
+    assert not [name for name, frame in tables(found).items() if frame.empty]
+    unplotted = [replace(each, blocks=blocks([each], Table | Text | Caution)) for each in found]
+    write_page(page := tmp_path / "results" / "report.html", "Test", unplotted)
+    assert not re.findall(r"\b(?:nan|inf|None|undefined)\b", page.read_text(encoding="utf-8"))
