@@ -29,6 +29,11 @@ class Comparison:
     second: float
     test: TTest
 
+    @property
+    def defined(self) -> bool:
+        """False where a mean has nothing behind it, such as the pairs of a group of one face."""
+        return math.isfinite(self.first + self.second)
+
     def row(self) -> dict[str, str | float]:
         labels = {"measure": self.measure, "other_group": self.other_group, "over": self.over}
         return {**labels, "first": self.first, "second": self.second, **self.test.row()}

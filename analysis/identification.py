@@ -85,7 +85,7 @@ def rates_by_face(confusions: pd.DataFrame) -> pd.DataFrame:
 
 def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     """The mean over people of the share named rightly, for each phase, cycle and face group, in order."""
-    asked = trials.loc[trials["correct"].notna()].fillna({"cycle": 1})
+    asked = trials.loc[trials["correct"].notna()].fillna({"cycle": 1}).astype({"cycle": int})
     keys = ["phase", "cycle", "face_group"]
     people = asked.groupby([*keys, "participant"])["correct"].mean()
     curves = people.groupby(keys).agg(people="size", correct="mean", se="sem").reset_index()

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from ..comparisons import if_possible
+from ..comparisons import Comparison, if_possible
 from ..dataset import Dataset
 from ..identification import naming_comparisons
 from ..similarity import density_comparisons
@@ -17,6 +17,8 @@ from .indscal import indscal_section
 from .mds import mds_section
 from .sample import Sample, samples
 from .similarity import similarity_section
+
+HEADLINES = {"similarity": "similarity within the group", "naming": "naming hit rate"}
 
 
 def sections(data: Dataset) -> list[Section]:
@@ -64,31 +66,21 @@ def _share_tables(built: list[Section], who: list[Sample]) -> list[Section]:
 def headline(data: Dataset) -> pd.DataFrame:
     """Own less other, tested over people and faces, for each observer group and other face group."""
 
-    def rows(sample: Sample, task: str) -> list[tuple]:
-        if task == "similarity":
-            name, source = "similarity within the group", sample.ratings
-            leading = [
-                density_comparisons(source, sample.own, other)[0] for other in sample.others(source.groups)
-            ]
-        else:
-            name, source = "naming hit rate", sample.confusions
-            leading = [
-                naming_comparisons(source, sample.own, other)[0] for other in sample.others(source.groups)
-            ]
-        people = sample.trials[task]["participant"].nunique()
-        return [
-            (
-                sample.name,
-                f"{name}: {sample.own} against {each.other_group}",
-                people,
-                each.first,
-                each.second,
-                each.test.difference,
-                each.test.p,
-            )
-            for each in leading
-        ]
-
-    found = [if_possible(partial(rows, sample, task)) for sample in samples(data) for task in sample.trials]
+    rows = []
+    for sample in samples(data):
+        for task, trials in sample.trials.items():
+            for each in if_possible(partial(_leading_tests, sample, task)) or ():
+                name = f"{HEADLINES[task]}: {sample.own} against {each.other_group}"
+                values = each.first, each.second, each.test.difference, each.test.p
+                rows.append((sample.name, name, trials["participant"].nunique(), *values))
     columns = ["observer_group", "comparison", "people", "own", "other", "difference", "p"]
-    return pd.DataFrame([row for each in found for row in each or ()], columns=columns)
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _leading_tests(sample: Sample, task: str) -> list[Comparison]:
+    if task == "similarity":
+        groups, compare = sample.ratings.groups, partial(density_comparisons, sample.ratings)
+    else:
+        groups, compare = sample.confusions.groups, partial(naming_comparisons, sample.confusions)
+    leading = (compare(sample.own, other)[0] for other in sample.others(groups))
+    return [each for each in leading if each.defined]

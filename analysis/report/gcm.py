@@ -62,6 +62,8 @@ def gcm_section(title: str, sample: Sample) -> Section:
     comparisons = []
     for other in sample.others(model.confusions.groups):
         both, by_faces, *rest = predicted_comparisons(model, resampled, sample.own, other)
+        if not both.defined:
+            continue
         comparisons += [both, by_faces, *rest]
         findings.append(f"In the model's predictions, own-group faces were {hits_finding(both)}.")
         results.append(
@@ -186,7 +188,11 @@ def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> lis
         low, high = bootstrap_interval(theirs - ours, weights[:, fitted[other]] - weights[:, fitted[own]])
         rows.append((other, dimension, ours, theirs, theirs - ours, low, high))
         answer = (
-            "That supports it" if low > 0 else "That goes against it" if high < 0 else "That decides nothing"
+            "That supports it"
+            if low > 0
+            else "That goes against it"
+            if high < 0
+            else "The data do not decide"
         )
         spread = (
             f"95% CI of the difference [{number(low)}, {number(high)}]" if np.isfinite(low) else "no interval"

@@ -24,6 +24,8 @@ def identification_section(title: str, sample: Sample) -> Section:
     comparisons, findings, results = [], [], []
     for other in sample.others(groups):
         tests = naming_comparisons(confusions, own, other)
+        if not tests[0].defined:
+            continue
         comparisons += tests
         findings.append(f"Own-group faces were {hits_finding(tests[0])}.")
         for each in (test for test in tests if test.over == BOTH):

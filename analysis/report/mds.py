@@ -34,7 +34,8 @@ def mds_section(title: str, sample: Sample) -> Section:
         both = tests[0]
         packed = conclusion(both, "denser than", "less dense than", "not reliably more or less dense than")
         values = f"{number(both.second)} against {number(both.first)}"
-        findings.append(f"{other} faces were {packed} own-group faces (mean distance {values}).")
+        if both.defined:
+            findings.append(f"{other} faces were {packed} own-group faces (mean distance {values}).")
         if np.isfinite(ends := bootstrap_interval(both.test.difference, resampled)).all():
             intervals.append((other, both.test.difference, *ends))
     between = separation(fit.coordinates, groups)

@@ -112,6 +112,8 @@ def conclusion(comparison: Comparison, higher: str, lower: str, neither: str) ->
 def cluster_results(quantity: str, own: str, comparisons: Sequence[Comparison]) -> list[str]:
     """Sentences on the density test over both, and on the paper's three tests that follow it."""
     both, by_faces, own_cluster, other_cluster, *_ = comparisons
+    if not all(each.defined for each in comparisons):
+        return []
     return [
         f"Mean {quantity} was {number(both.first)} among {own} faces and {number(both.second)} among "
         f"{both.other_group} faces ({tested(both)}; {tested(by_faces)}).",
@@ -148,7 +150,7 @@ def tests_table(
     note = (
         f" Trust the tests over both. The others are as in the paper: those over {FACES} take each face's "
         "value as independent of the rest, and those over people hold only for these very faces, so both "
-        "find effects too easily."
+        "find effects too easily. The paper's t is shown without its sign."
     )
     return [Table(name, frame, caption + note, shown)]
 

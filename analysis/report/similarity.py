@@ -37,7 +37,8 @@ def similarity_section(title: str, sample: Sample) -> Section:
         results += cluster_results("similarity", own, tests)
         alike = conclusion(both, "less alike than", "more alike than", "not reliably more or less alike than")
         values = f"{number(both.second)} against {number(both.first)}"
-        findings.append(f"{other} faces were {alike} own-group faces (mean similarity {values}).")
+        if both.defined:
+            findings.append(f"{other} faces were {alike} own-group faces (mean similarity {values}).")
     alpha = if_possible(lambda: cronbach_alpha(ratings.values.T))
     counts = np.isfinite(ratings.values).sum(axis=0)
     summary = {"raters": len(ratings.raters), "faces": len(groups), "pairs_rated": np.count_nonzero(counts)}

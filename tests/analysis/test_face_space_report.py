@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy import stats
 from study_2004 import study
 
@@ -13,6 +14,7 @@ from facespace.analysis.dataset import Dataset
 from facespace.analysis.report.blocks import Caution, Plot, Table, Text
 from facespace.analysis.report.face_space import headline, sections
 from facespace.analysis.report.page import write_page
+from facespace.stimuli.faceset import FaceSet
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -81,6 +83,24 @@ def test_a_full_study_has_every_part_and_the_headline_repeats_its_tests(full, tm
     assert len(list((tmp_path / "figures").iterdir())) == 5
 
 
+def test_each_face_is_drawn_at_its_own_coordinates(tmp_path):
+    faces = [f"{group}{n:02}" for group in "AB" for n in range(8)]
+    manifest = pd.DataFrame({"face": faces, "sex": "male", "expression": "neutral"})
+    manifest = manifest.assign(group=[face[0] for face in faces], file=[f"{face}.png" for face in faces])
+    for shade, file in enumerate(manifest["file"]):
+        Image.new("L", (30, 40), 10 * shade).save(tmp_path / file)
+    face_set = FaceSet(tmp_path, manifest.assign(average=manifest["face"].str.endswith("07")))
+    built = sections(replace(small(namers=0), face_sets={"similarity": face_set}))
+    assert tables(built)["mds_averages"]["face"].tolist() == ["A07", "B07"]
+    picture = (
+        next(plot for plot in blocks(built, Plot) if plot.name == "face_space_A").figure.axes[0].images[0]
+    )
+    (left, right, bottom, top), pixels = picture.get_extent(), picture.get_array()
+    x, y = tables(built)["mds_coordinates"].iloc[-1][["dimension_1", "dimension_2"]]  # drawn last, so on top
+    row, column = (top - y) / (top - bottom), (x - left) / (right - left)
+    assert pixels[int(row * len(pixels)), int(column * len(pixels)), 0] == 150
+
+
 def test_the_manual_lists_every_table_and_column(request):
     manual = (request.config.rootpath / "docs" / "methods-face-space.md").read_text(encoding="utf-8")
     for name, frame in tables(sections(small(observers="AB"))).items():
@@ -116,7 +136,7 @@ def test_tiny_studies_give_what_they_can_and_no_nan(faces, people):
     data = small(faces=faces, raters=people, namers=people, dimensions=6)
     built = sections(data)
     assert built[0].lacks is built[3].lacks is None
-    assert not re.search(r"\bnan\b", words(built))
+    assert not re.search(r"\b(nan|undefined)\b", words(built))
     for name, frame in tables(built).items():
         assert not name.endswith("_tests") or frame["p"].notna().all()
     assert headline(data)["p"].notna().all() == (faces > 2 and people > 1)
