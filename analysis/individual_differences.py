@@ -62,7 +62,7 @@ def _mean_correlation(halves: np.ndarray) -> float:
 def spearman_brown(r: float) -> float:
     """The reliability of a whole from that of its halves: 2r / (1 + |r|), which keeps within -1 and 1.
 
-    >>> spearman_brown(0.6)
+    >>> round(spearman_brown(0.6), 2)
     0.75
     """
     return r / (0.5 + abs(r) / 2)

@@ -32,8 +32,11 @@ def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
     if not names_faces(trials):
         raise CannotAnalyseError("The mixed model needs the face of every trial, in a column 'face'.")
     sizes = trials.drop_duplicates(["face_group", "face"]).value_counts("face_group")
-    if min(len(trials["participant"].unique()), *sizes) < FEWEST:
-        raise CannotAnalyseError(f"The mixed model needs {FEWEST} people, and {FEWEST} faces in each group.")
+    people, fewest = len(trials["participant"].unique()), min(sizes)
+    if min(people, fewest) < FEWEST:
+        raise CannotAnalyseError(
+            f"The mixed model needs {FEWEST} people and {FEWEST} faces a group, not {people} and {fewest}."
+        )
     if len(trials.drop_duplicates(["face_group", "studied", "said_old"])) < 8:
         raise CannotAnalyseError(
             "A hit or false-alarm rate is 0 or 1 for everyone, so the mixed model has no finite estimate."

@@ -51,7 +51,7 @@ def faces(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
             counts, _ = np.histogram(theirs.loc[theirs["face_group"] == group, "d_prime"], edges)
             axis.stairs(counts, edges, lw=1.5, **look)
         axis.set(xlabel="d′ of a face", ylabel="faces")
-        axis.margins(y=0.25)
+        axis.margins(y=0.35)
         axis.legend(loc="upper left", borderaxespad=0.2)
     caption = (
         "Means over faces. In 1994, Caucasian observers gave own-group faces d′ 1.36 (SD 1.00) and C −0.11 "
@@ -145,9 +145,10 @@ def people(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
     )
     findings = [
         f"Among {observers_named(c.observer_group)}, a person's advantage over {c.other} faces has a "
-        f"split-half reliability of {bounded(r)}{', too low to rank people by' if r < RELIABLE else ''}."
+        f"split-half reliability of {bounded(r)}, 95% CI [{bounded(low)}, {bounded(high)}]"
+        + (": too low to rank people by." if r < RELIABLE else ".")
         for c, found in halves.items()
-        for r in [spearman_brown(found["advantage"].r)]
+        for r, low, high in [map(spearman_brown, (found["advantage"].r, *found["advantage"].ci))]
     ]
     blocks = [
         *cautions,

@@ -16,6 +16,7 @@ from .style import GREY, number
 
 ROC, CONFIDENCE = "ROC curves", "Accuracy by confidence"
 GROUPS = ["observer_group", "face_group"]
+ENOUGH_ANSWERS = 20  # to quote a percentage among the findings
 HEADINGS = {"mu": "μ", "sigma": "σ", "d_a": "dₐ", "trapezoid_area": "observed area"}
 
 
@@ -50,15 +51,15 @@ def curves(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
         frame = pd.DataFrame(rows)
         caption = "Own against other faces, by paired t tests. These take the faces as fixed."
         blocks.append(Table("roc_tests", frame, caption, frame.replace({"measure": HEADINGS}), folded=True))
-    findings, choices = [], []
-    if len(fitted):
+    findings = []
+    if len(fitted) > len(fits) / 2:  # or else the median is of a few odd curves
         sigma = fitted["sigma"].median()
         findings = [
             f"The evidence for old faces has {number(sigma)} times the spread of that for new faces (the "
             f"median σ; z-ROC slope {number(1 / sigma)}). d′ assumes equal spreads, and dₐ does not."
         ]
-        choices = ["The unequal-variance model was fitted to each person's ratings by maximum likelihood."]
-    return Section(ROC, blocks, findings, choices=choices)
+    choice = "The unequal-variance model was fitted to each person's ratings by maximum likelihood."
+    return Section(ROC, blocks, findings, choices=[choice])
 
 
 def _tests(c: Comparison, fits: pd.DataFrame) -> list[dict[str, object]]:
@@ -120,7 +121,9 @@ def confidence(data: Dataset, comparisons: Sequence[Comparison]) -> Section:
         axis.set_xlabel(f"rating (1 = certain old, {points} = certain new)")
         if observers in old.index:
             axis.legend(loc="lower center")
-    certain = frame.loc[frame["response"] == 1].set_index(GROUPS)["accuracy"].to_dict()
+    certain = (
+        frame.query(f"response == 1 and answers >= {ENOUGH_ANSWERS}").set_index(GROUPS)["accuracy"].to_dict()
+    )
     findings = [
         f"When {observers_named(c.observer_group)} were certain that a face was old, they were right "
         f"{own:.0%} of the time for their own group's faces and {other:.0%} for {c.other} faces."
