@@ -164,10 +164,10 @@ def recovery(rng):
 
 
 def measure(rng):
-    yield mds(rng, 44, problems=30, repeats=5, target=2)
+    yield mds(rng, 44, problems=100, repeats=2, target=2)
     yield mds(rng, 440, problems=2, repeats=1, target=3)
     yield gcm(rng, 44, problems=20, repeats=5, target=2)
-    yield gcm(rng, 440, problems=1, repeats=3, target=5)
+    yield gcm(rng, 440, problems=5, repeats=2, target=5)
     yield from others(rng, 1)
     yield from others(rng, 10)
     yield recovery(rng)

@@ -105,7 +105,7 @@ def tested(comparison: Comparison) -> str:
 def conclusion(comparison: Comparison, higher: str, lower: str, neither: str) -> str:
     """The words between "X faces were" and "Y faces"."""
     if math.isnan(comparison.test.p):
-        return "compared, on too little data for a test, with"
+        return "compared (no test was possible) with"
     return verdict(comparison.test, higher, lower, neither)
 
 
