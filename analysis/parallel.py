@@ -1,5 +1,6 @@
 """Replicates and resamples on all cores, or on a cluster. Results depend on the seed alone."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,8 +19,10 @@ T = TypeVar("T")
 Job = Callable[[np.random.Generator], T]
 Streams = list[np.random.Generator]
 
-START_UP = 1.5  # seconds that local workers take to start and import what they need
-CONNECT_WITHIN = 10  # seconds
+# In seconds.
+START_UP = 2.0  # for local workers to start and import what they need
+HANDING_OVER = 0.1  # to give a job to those that are running
+CONNECT_WITHIN = 10
 
 _pool: ContextVar["_Cores | _Cluster | None"] = ContextVar("pool", default=None)
 
@@ -61,23 +64,21 @@ def _run(job: Job[T], streams: Streams) -> list[T]:
 
 
 class _Cores:
-    """Stays in this process until the time that workers would have saved pays for starting them."""
+    """Times a first batch here, and hands the rest to workers only if that will be quicker."""
 
     def __init__(self) -> None:
-        self.forgone = 0.0
+        self.overhead = START_UP
 
     def run(self, job: Job[T], batches: list[Streams]) -> Iterator[list[T]]:
-        cores = cpu_count()
-        for position, streams in enumerate(batches):
-            left = len(batches) - position
-            if self.forgone > START_UP and left > 1:
-                parallel: Any = Parallel(cores, return_as="generator")
-                yield from parallel(delayed(_run)(job, streams) for streams in batches[position:])
-                return
-            start = time.process_time()
-            yield _run(job, streams)
-            if position == 0:
-                self.forgone += (time.process_time() - start) * (left - 1) * (1 - 1 / cores)
+        start, cores, rest = time.process_time(), cpu_count(), batches[1:]
+        yield from (_run(job, streams) for streams in batches[:1])
+        saving = (time.process_time() - start) * (len(rest) - math.ceil(len(rest) / cores))
+        if saving > self.overhead:
+            self.overhead = HANDING_OVER  # joblib keeps its workers
+            parallel: Any = Parallel(cores, return_as="generator")
+            yield from parallel(delayed(_run)(job, streams) for streams in rest)
+        else:
+            yield from (_run(job, streams) for streams in rest)
 
 
 class _Cluster:

@@ -50,11 +50,8 @@ def power(
     study: StudyFolder = HERE,
 ) -> None:
     """Find by simulation how many participants and faces a protocol needs."""
-    from rich.console import Console
-    from rich.table import Table
-
     from ..analysis.parallel import workers
-    from ..analysis.report.power import cautions, findings, readable, write_power
+    from ..analysis.report.power import plain_text, write_power
     from ..experiments.power import simulate_power
     from ..protocols.study import Study
 
@@ -65,12 +62,4 @@ def power(
             opened, protocol, sizes, counts, effect, pilot or (), replicates, target, seed
         )
     file = write_power(result, out or opened.results / "power" / protocol)
-
-    shown = readable(result).drop(columns="faces in all")
-    table = Table(*(column.replace("_", " ") for column in shown), box=None)
-    for row in shown.to_numpy():
-        table.add_row(*map(str, row))
-    console = Console(markup=False, highlight=False)
-    console.print(table)
-    console.print("", *findings(result), *cautions(result), sep="\n")
-    console.print(f"Report: {file}", soft_wrap=True)
+    typer.echo(f"{plain_text(result)}\n\nReport: {file}")

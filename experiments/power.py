@@ -60,11 +60,11 @@ def simulate_power(
         for count in counts
     ]
 
-    parameters, source = load_observer(study.root), f"the parameters of {OBSERVER_FILE}"
+    parameters, source = load_observer(study.root), OBSERVER_FILE
     pilot = pilot_effect(load_batch(pilot_data, study).dataset(), protocol.task) if pilot_data else None
     effect = pilot.test.difference if pilot else effect
     if effect is not None:
-        source = "the pilot's estimate" if pilot else "the size asked for"
+        source = "the pilot" if pilot else "--effect"
         parameters = with_effect(kind(protocol, settings, own_group, TUNING_PEOPLE), parameters, effect, seed)
 
     rows = []

@@ -1,6 +1,7 @@
 """The page that `facespace power` writes."""
 
 from pathlib import Path
+from textwrap import fill
 
 import pandas as pd
 from matplotlib import rc_context
@@ -64,14 +65,15 @@ def findings(power: Power) -> list[str]:
     """The effect assumed, and the design to choose."""
     low, high = (number(end) for end in power.table["effect"].agg(["min", "max"]))
     size = low if low == high else f"{low} to {high}"
-    effect = f"The effect is {power.measure}. From {power.source}, it measures {size} in these designs."
+    effect = f"The effect, {power.measure}, is {size} in these simulations, following {power.source}."
     if (best := power.smallest) is not None:
         opening = f"The smallest design with {power.target:.0%} power has"
     else:
-        best = power.table.sort_values(["power", "lab_hours"], ascending=[False, True]).iloc[0]
+        ranked = power.table.assign(trusted=power.trusted).sort_values(["trusted", "power"], kind="stable")
+        best = ranked.iloc[-1]
         opening = (
             f"None of these designs both reaches {power.target:.0%} power and keeps false positives to "
-            f"{ALPHA:.0%}: try larger --participants or --faces. The most powerful has"
+            f"{ALPHA:.0%}: try larger --participants or --faces. The best has"
         )
     return [
         effect,
@@ -99,7 +101,7 @@ def cautions(power: Power) -> list[str]:
 
 
 def readable(power: Power) -> pd.DataFrame:
-    """The table as text, for the page and the terminal."""
+    """The table as text. Its spaces do not break."""
     return pd.DataFrame(
         {
             power.setting: row[power.setting],
@@ -112,7 +114,13 @@ def readable(power: Power) -> pd.DataFrame:
             "paired t: false positives": f"{row['paired_t_false_positives']:.0%}",
         }
         for row in power.table.to_dict("records")
-    )
+    ).replace(" ", "\N{NO-BREAK SPACE}", regex=True)
+
+
+def plain_text(power: Power) -> str:
+    """What the terminal shows."""
+    table = readable(power)[[power.setting, "participants", "lab hours", "power", "false positives"]]
+    return "\n\n".join([str(table.to_string(index=False)), *map(fill, findings(power) + cautions(power))])
 
 
 def _rate(row: pd.Series | dict, column: str, digits: int = 0) -> str:
@@ -137,6 +145,7 @@ def _figure(power: Power) -> Figure:
         panel.axhline(line, color=GREY, linestyle="--", linewidth=0.8, zorder=0)
         panel.set(title=title, xlabel="Participants", ylim=(0, 1.02 if column == "power" else None))
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes[0].legend(loc="best")
     return figure

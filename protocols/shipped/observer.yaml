@@ -18,7 +18,7 @@ own:
     familiarity:    {mean: 0.1, face_sd: 0.6, loadings: [0.06, 0.78, 0.09, 0.06]}
     repetition:     {mean: 0.23, face_sd: 0.6, loadings: [-0.06, -0.03, 0.85, -0.03]}
 other:
-  distance: 1.5
+  distance: 1.4
   d_prime:   {mean: 0.8, face_sd: 0.85, loadings: [0.16, 0.02, 0.69, 0]}
   criterion: {mean: -0.05, face_sd: 0.5, loadings: [-0.12, -0.28, 0.76, 0]}
   ratings:
@@ -51,7 +51,7 @@ similarity:
   noise: 0.22  # in the same units
 
 naming:
-  sensitivity: 2.52  # the GCM's c after endless training
+  sensitivity: 2.6  # the GCM's c after endless training
   half_learned: 3  # the looks at a face with its name that bring c half way there
 
 timing:  # median response times, in seconds
