@@ -88,8 +88,8 @@ def _review(study: "Study", name: str) -> None:
 
     faces = FaceSet.load(set_folder(study, name, existing=True), study.settings.face_groups)
     page, cautions = write_review(faces)
-    counts = faces.faces.groupby("group").size()
-    typer.echo(f"{name}: faces in each group: {', '.join(f'{group} {n}' for group, n in counts.items())}.")
+    counts = faces.faces.query("~average").groupby("group").size()
+    typer.echo(f"{name}: people in each group: {', '.join(f'{group} {n}' for group, n in counts.items())}.")
     for caution in cautions:
         typer.echo(caution)
     if absent := [group for group in study.settings.face_groups if group not in counts]:

@@ -29,6 +29,10 @@ class Format(Settings):
     equate_contrast: bool = False  # between groups, within each sex
     expressions: Annotated[Names, Field(min_length=1)] = ("neutral",)
     averages: Literal["by_sex", "by_group", "none"] = "none"
+    average_of: Annotated[int, Field(ge=2)] = 21  # at most: the faces that the 2004 tasks show
+
+    def __hash__(self) -> int:  # pydantic would add one, but type checkers cannot see it
+        return hash(tuple(self))
 
     @property
     def oval_axes(self) -> tuple[float, float]:

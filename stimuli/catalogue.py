@@ -49,7 +49,7 @@ class Photographs:
 
     def named_in(self, table: pd.DataFrame) -> pd.Series:
         """The photograph that each row's `file` names, or blank. Folders and suffix may be left off."""
-        fits = table["file"].map(lambda typed: self._fitting(typed.replace("\\", "/").removeprefix("./")))
+        fits = table["file"].str.replace("\\", "/").str.removeprefix("./").map(self._fitting)
         refuse(table, "file", fits.map(len) > 1, "fits several photographs. Add its folder and suffix")
         files = fits.map("".join)
         refuse(table, "file", files.duplicated() & (files != ""), "is listed twice. Keep one row")
@@ -153,6 +153,7 @@ def _from_table(
 ) -> tuple[dict[str, Fields], list[str]]:
     """Join by `file`, or else by `face`. What the table says wins over a pattern."""
     column = "file" if "file" in table else "face"
+    refuse(table, column, table[column] == "", "is blank. Fill it in, or remove the row")
     if column == "file":
         row_of = {file: row for row, file in photos.named_in(table).items() if file in known}
     else:
@@ -160,7 +161,7 @@ def _from_table(
         refuse(
             table,
             "face",
-            keys.duplicated() & (keys != ""),
+            keys.duplicated(),
             "is listed twice. Keep one row, or add a file column",
         )
         by_key, row_of = dict(zip(keys, table.index, strict=True)), {}

@@ -12,7 +12,6 @@ from .traits import draw_traits
 from .writing import Portrait, averages, on_all_cores, write_set
 
 SETS = ("faces-1994", "faces-2004")
-AVERAGED = 21  # faces of each group in the 2004 tasks
 
 
 def generate_sets(
@@ -28,18 +27,16 @@ def generate_sets(
     The first has `per_group` faces a group, female and male in turn. The second has 21 male faces, their
     average and `spare` more faces in each group, neutral and smiling. Asking for more faces changes none.
     """
-    early = _portraits("1994", groups, seed, range(per_group))
-    late = _portraits("2004", groups, seed, range(AVERAGED))
-    late += averages(late, PRESETS["2004"])[0] + _portraits(
-        "2004", groups, seed, range(AVERAGED, AVERAGED + spare)
-    )
+    early = _portraits("1994", groups, seed, per_group)
+    late = _portraits("2004", groups, seed, PRESETS["2004"].average_of + spare)
+    late += averages(late, PRESETS["2004"])[0]
     with replacing(folder / SETS[0], keep_old) as first, replacing(folder / SETS[1], keep_old) as second:
         write_set(first, early, PRESETS["1994"])
         # The groups are drawn with the same tones, so their contrast needs no equating.
         write_set(second, late, PRESETS["2004"].model_copy(update={"equate_contrast": False}))
 
 
-def _portraits(preset: str, groups: Sequence[str], seed: int, numbers: range) -> list[Portrait]:
+def _portraits(preset: str, groups: Sequence[str], seed: int, count: int) -> list[Portrait]:
     early = preset == "1994"
 
     def person(place: tuple[int, int]) -> list[Portrait]:
@@ -54,5 +51,5 @@ def _portraits(preset: str, groups: Sequence[str], seed: int, numbers: range) ->
             portraits.append(Portrait(face, groups[group], sex, expression, grey, points, "generated"))
         return portraits
 
-    places = [(group, number) for group in range(len(groups)) for number in numbers]
+    places = [(group, number) for group in range(len(groups)) for number in range(count)]
     return [portrait for portraits in on_all_cores(person, places, "Drawing faces") for portrait in portraits]

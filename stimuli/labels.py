@@ -2,32 +2,35 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from ..data.tables import MISSING
 
-SEXES = dict.fromkeys(("f", "w", "woman", "women"), "female") | dict.fromkeys(("m", "man", "men"), "male")
-EXPRESSIONS = dict.fromkeys(("", "n", "ne", "neu", "neutral"), "neutral") | dict.fromkeys(
-    ("smile", "smiling", "happy", "ha", "hc"), "smiling"
-)
+SEXES = {"female": ("f", "w", "woman", "women"), "male": ("m", "man", "men"), "": MISSING}
+EXPRESSIONS = {"neutral": ("", "n", "ne", "neu"), "smiling": ("smile", "happy", "ha", "hc")}
 
 
 def fold(label: str) -> str:
     """The same for `East Asian` and `east_asian`, and for both ways of encoding an accent."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", label).strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", label).strip(" .").casefold())
 
 
 def sex(typed: str) -> str:
-    return "" if typed.casefold() in MISSING else SEXES.get(fold(typed), typed.casefold())
+    return _standard(typed, SEXES)
 
 
 def expression(typed: str) -> str:
-    return EXPRESSIONS.get(fold(typed), typed.casefold())
+    return _standard(typed, EXPRESSIONS)
+
+
+def _standard(typed: str, spellings: Mapping[str, Sequence[str]]) -> str:
+    plain = typed.casefold().rstrip(".")
+    return next((name for name, others in spellings.items() if plain in others), plain)
 
 
 def respell(labels: pd.Series, preferred: Iterable[str] = ()) -> pd.Series:
     """One spelling of each label: the preferred one, or else the first."""
     spelling = {fold(label): label for label in reversed([*preferred, *labels])}
-    return labels.map(lambda label: spelling[fold(label)])
+    return labels.map(fold).map(spelling)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from ..data.tables import numbers, read_table, refuse
@@ -21,12 +22,12 @@ MAX_CORRECTION = 0.15  # of the eye distance: landmarks that were further off ar
 def read_eyes(path: Path, photos: Photographs) -> dict[str, np.ndarray]:
     """Pupils by photograph, in pixels from the top left. Rows with no positions correct nothing."""
     table = read_table(path, ("file", *EYE_COLUMNS))
-    values = np.column_stack([numbers(table, column) for column in EYE_COLUMNS])
-    blank, files = np.isnan(values), photos.named_in(table)
+    values = pd.DataFrame({column: numbers(table, column) for column in EYE_COLUMNS})
+    blank, files = values.isna(), photos.named_in(table)
     given = ~blank.all(axis=1)
     refuse(table, "file", (files == "") & given, f"is not among the photographs in {photos.folder}")
-    refuse(table, "file", (files != "") & given & blank.any(axis=1), "needs all four positions, or none")
-    return dict(zip(files[given], values[given].reshape(-1, 2, 2), strict=True))
+    refuse(table, "file", given & blank.any(axis=1), "needs all four positions, or none")
+    return dict(zip(files[given], values[given].to_numpy().reshape(-1, 2, 2), strict=True))
 
 
 def read_template(path: Path) -> np.ndarray:

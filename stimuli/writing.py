@@ -48,13 +48,17 @@ def on_all_cores(job: Callable[[T], R], items: Sequence[T], label: str) -> list[
 
 
 def averages(portraits: Sequence[Portrait], style: Format) -> tuple[list[Portrait], list[str]]:
-    """An average for each group (and sex) and expression, and notes on who could not be in it."""
-    cells = defaultdict(list)
-    for portrait in portraits if style.averages != "none" else ():
+    """An average for each group (and sex) and expression, and notes on who could not be in it.
+
+    Its members are those that a task takes: the first in the set, and those with most expressions first.
+    """
+    cells, images = defaultdict(list), Counter(portrait.face for portrait in portraits)
+    for portrait in sorted(portraits, key=lambda one: -images[one.face]) if style.averages != "none" else ():
         sex = portrait.sex if style.averages == "by_sex" else ""
         cells[portrait.group, sex, portrait.expression].append(portrait)
     made, notes = [], []
-    for (group, sex, expression), members in cells.items():
+    for (group, sex, expression), everyone in cells.items():
+        members = everyone[: style.average_of]
         face, usable = "-".join(filter(None, (group, sex, "average"))), _comparable(members)
         if len(usable) < 2:
             notes.append(f"No {expression} {face}: it takes two faces with a template or found landmarks.")

@@ -61,7 +61,7 @@ def confounds(people: pd.DataFrame) -> list[str]:
         for sex, rows in people.groupby("sex") if column in people else ():
             means = rows.groupby("group")[column].mean().dropna()
             if len(means) > 1 and means.max() > means.min() * (1 + limit / 100):
-                high, low = (f"{means[group]:.0f} in {group}" for group in (means.idxmax(), means.idxmin()))
+                low, *_, high = (f"{mean:.0f} in {group}" for group, mean in means.sort_values().items())
                 gaps.append(f"{high} against {low}" + (f" ({sex})" if sex else ""))
         if gaps:
             found.append(f"{heading} differs between groups by over {limit}%: {'; '.join(gaps)}.")
@@ -140,7 +140,7 @@ def _sheet(faces: FaceSet, rows: pd.DataFrame, style: Format | None, across: int
     axis, eyes = figure.add_axes((0, 0, 1, 1)), []
     for place, (image, (_, row)) in enumerate(zip(images, rows.iterrows(), strict=True)):
         left, top, small = place % across * width, place // across * height, ImageOps.scale(image, scale)
-        sheet[top : top + small.height, left : left + small.width] = small
+        sheet[top : top + small.height, left : left + small.width] = np.asarray(small)
         label = f"{row['face']}, {row['expression'] if row['average'] else row['sex']}".rstrip(", ")
         axis.text(left + width / 2, top + height - 12, label, ha="center", fontsize=8)
         if style and "eye_distance" in row:

@@ -51,7 +51,7 @@ def test_generate_spares_prepared_photographs_unless_told():
         run("generate")
     output = run("generate", "--per-group", "4", "--spare", "1", "--replace")
     assert "A 4, B 4" in output
-    assert "A 23, B 23" in output
+    assert "A 22, B 22" in output
 
 
 def test_a_hand_made_set_is_reviewed_and_never_overwritten():

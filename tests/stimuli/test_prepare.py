@@ -54,6 +54,17 @@ def test_averages_keep_the_sexes_apart_unless_asked(photograph, prepare, tmp_pat
     assert contents(tmp_path / "photos") == before
 
 
+def test_an_average_is_of_the_faces_that_a_task_takes(photograph, prepare, tmp_path):
+    for number in (2, 3, 4):
+        photograph(f"A/m{number}.png", number)
+        photograph(f"A/m{number} smiling.png", number, smiling=True)
+    photograph("A/m1.png", 1)
+    among_others = prepare("2004", average_of=2)[0].hashes
+    for file in tmp_path.glob("photos/A/m[14]*"):
+        file.unlink()
+    assert prepare("2004")[0].hashes.items() < among_others.items()
+
+
 def test_the_border_does_not_bleed_into_an_average(photograph, prepare):
     for number, name in enumerate(["A/m1", "A/m2", "B/m1", "B/m2"]):
         photograph(f"{name}.png", number)
