@@ -95,7 +95,9 @@ class Batch:
         owner = place[self.trials["session"].to_numpy()]
         chosen = np.flatnonzero(owner >= 0)
         chosen = chosen[np.lexsort((self.trials["trial"].to_numpy()[chosen], owner[chosen]))]
-        table = {column: _text([getattr(a, column) for a in accounts], owner[chosen]) for column in _WHO}
+        table: dict[str, pd.Series | np.ndarray] = {
+            column: _text([getattr(a, column) for a in accounts], owner[chosen]) for column in _WHO
+        }
         for column in columns:
             cells = self.trials[column].array
             is_text = isinstance(cells, pd.Categorical)
@@ -188,7 +190,7 @@ def load_batch(
     kind = screening.choose_kind(accounts, kind)
     _choose_protocols(accounts, protocols)
     trials = ledger.drop_repeated_rows(cleaned.trials, accounts)
-    # An exclusion of one named session settles a clash, so it comes first. The others count each person once.
+    # Excluding one named session settles a clash, so it comes before copies are sorted out.
     unmatched = screening.exclude_by_hand(accounts, [entry for entry in exclusions if entry.session])
     ledger.leave_out_copies(trials, accounts)
     failed = list(check_sessions(trials, rules))
@@ -196,8 +198,9 @@ def load_batch(
         accounts[number].flags.append(finding)
         if check == "unfinished" and check in rules.exclude:
             accounts[number].leave_out("unfinished", finding)
-    screening.keep_comparable(trials, accounts, rules.pool_designs)
     unmatched += screening.exclude_by_hand(accounts, [entry for entry in exclusions if not entry.session])
+    screening.keep_comparable(trials, accounts, rules.pool_designs)
+    cautions += screening.mismatched_faces(accounts)
     for number, check, finding in failed:
         if check in rules.exclude:
             accounts[number].leave_out("quality", finding)

@@ -60,15 +60,28 @@ def _trials(batch: Batch, accounts: list[Account]) -> pd.DataFrame:
     table = batch.rows(accounts, [*columns, "value"])
     numeric = table["value"].notna()
     table.loc[numeric, "response"] = table.loc[numeric, "value"].map("{:g}".format)
-    return table[["participant", *columns]].replace("", None).dropna(axis="columns", how="all").convert_dtypes()
+    return (
+        table[["participant", *columns]].replace("", None).dropna(axis="columns", how="all").convert_dtypes()
+    )
 
 
 def _dictionary(batch: Batch, account: Account, columns: Iterable[str]) -> dict[str, Any]:
-    sidecar: dict[str, Any] = {"TaskName": account.protocol, "TaskDescription": f"A {account.task} task with faces."}
+    sidecar: dict[str, Any] = {
+        "TaskName": account.protocol,
+        "TaskDescription": f"A {account.task} task with faces.",
+    }
     if header := batch.header(account):
         asked = [header.protocol, *header.protocol.get("questions", ())]
-        words = [text for key, text in header.protocol.items() if key.endswith("instructions") and isinstance(text, str)]
-        words += [f"{q.get('text', q.get('question'))} Keys from 1: {'; '.join(q['labels'])}." for q in asked if "labels" in q]
+        words = [
+            text
+            for key, text in header.protocol.items()
+            if key.endswith("instructions") and isinstance(text, str)
+        ]
+        words += [
+            f"{q.get('text', q.get('question'))} Keys from 1: {'; '.join(q['labels'])}."
+            for q in asked
+            if "labels" in q
+        ]
         sidecar["Instructions"] = "\n\n".join(words or [header.protocol["question"]])
     for column in columns:
         units = {"Units": "s"} if column in IN_SECONDS else {}
@@ -87,13 +100,20 @@ def _participants(batch: Batch, subjects: dict[str, str]) -> dict[str, bytes]:
             column = f"reported_{answer['item']}"
             facts[column] = answer["label"]
             meanings[column] = {"Description": f"The answer to the questionnaire item '{answer['item']}'."}
-    table = pd.DataFrame.from_dict(people, orient="index").sort_index().rename_axis("participant_id").reset_index()
+    table = (
+        pd.DataFrame.from_dict(people, orient="index")
+        .sort_index()
+        .rename_axis("participant_id")
+        .reset_index()
+    )
     return {"participants.tsv": _tsv(table.replace("", None)), "participants.json": _json(meanings)}
 
 
 def _description(batch: Batch) -> dict[str, bytes]:
     title = batch.study.settings.title if batch.study else "Face memory"
-    kind = {"simulated": "SIMULATED data: no person gave these answers.", "pilot": "Pilot sessions."}.get(batch.kind, "")
+    kind = {"simulated": "SIMULATED data: no person gave these answers.", "pilot": "Pilot sessions."}.get(
+        batch.kind, ""
+    )
     description = {
         "Name": title + (f" ({batch.kind})" if kind else ""),
         "BIDSVersion": BIDS_VERSION,
@@ -101,9 +121,11 @@ def _description(batch: Batch) -> dict[str, bytes]:
         "GeneratedBy": [{"Name": "facespace", "Version": version("facespace")}],
     }
     readme = (
-        f"{title}\n\n{kind}\nEach file has a row for each trial of one session, practice and interrupted trials "
-        "included. The task-*_beh.json files explain the columns. Faces are given by ID, and their images are not "
-        "part of the dataset. Sessions that were left out of the analysis are not here.\n"
+        f"{title}\n"
+        f"\n{kind}\n"
+        "Each file has a row for each trial of one session, practice and interrupted trials included. The "
+        "task-*_beh.json files explain the columns. Faces are given by ID, and their images are not part "
+        "of the dataset. Sessions that were left out of the analysis are not here.\n"
     )
     return {"dataset_description.json": _json(description), "README": readme.encode()}
 

@@ -32,7 +32,9 @@ class Confusions:
         trials = trials.loc[(trials["phase"] == "test") & (trials["chosen_face"] != "")]
         if trials.empty:
             raise CannotAnalyseError("No naming trial of the phase 'test' has a chosen_face.")
-        shown, named = (groups.index.get_indexer(trials.loc[:, column]) for column in ("face", "chosen_face"))
+        shown, named = (
+            groups.index.get_indexer(pd.Index(trials[column])) for column in ("face", "chosen_face")
+        )
         if (named < 0).any():
             raise CannotAnalyseError(
                 f"chosen_face has {listing(sorted(set(trials['chosen_face'][named < 0])))}, which no trial "
@@ -137,7 +139,7 @@ def naming_comparisons(confusions: Confusions, own: str, other: str) -> list[Com
     comparisons = []
     for measure in MEASURES:
         effects = naming_advantage(confusions.counts, ours, theirs, measure)
-        paired = people.loc[own, measure].to_numpy(), people.loc[other, measure].to_numpy()
+        paired = np.asarray(people.loc[own, measure]), np.asarray(people.loc[other, measure])
         both, by_people = over_people(measure, other, paired, effects, min(ours.sum(), theirs.sum()))
         comparisons += [
             both,

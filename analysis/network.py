@@ -75,7 +75,9 @@ class Histories:
 def load_pool(face_set: FaceSet, groups: Collection[str]) -> Pool:
     """The set's neutral faces of these groups, without averages."""
     faces = face_set.faces.sort_index()
-    faces = faces.loc[faces["group"].isin(list(groups)) & ~faces["average"] & faces.index.map(face_set.has)]
+    faces = faces.loc[
+        faces["group"].isin(list(groups)) & ~faces["average"] & faces.index.map(face_set.has).to_numpy()
+    ]
     counts = {group: int((faces["group"] == group).sum()) for group in sorted(groups)}
     if len(counts) < 2 or min(counts.values()) < FEWEST_FACES:
         raise CannotAnalyseError(

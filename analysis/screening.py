@@ -1,6 +1,6 @@
 """Which sessions may be pooled."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import pandas as pd
 
@@ -73,6 +73,20 @@ def keep_comparable(trials: pd.DataFrame, accounts: list[Account], pool_designs:
                     account.leave_out("clash", f"one person did {protocols}. Choose one with --protocol")
     for rivals in () if pool_designs else grouped(accounts, lambda account: account.task):
         _keep_commonest(rivals, {a: a.stimuli_hash for a in rivals}, "face set")
+
+
+def mismatched_faces(accounts: list[Account]) -> Iterator[str]:
+    """Cautions for tasks that the report joins by face ID, where they showed different images."""
+    for first, second in ("recognition", "rating"), ("similarity", "naming"):
+        sets = [
+            {a.stimuli_hash for a in accounts if a.task == task and not a.reason} - {""}
+            for task in (first, second)
+        ]
+        if all(sets) and sets[0] != sets[1]:
+            yield (
+                f"The {first} and {second} sessions showed different face sets. Their results are joined by "
+                "face ID, which is right only if an ID means the same person in both."
+            )
 
 
 def _keep_commonest(rivals: list[Account], values: dict[Account, Hashable], what: str) -> None:

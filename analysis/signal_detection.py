@@ -110,7 +110,7 @@ def _counts(given: dict[str, ArrayLike]) -> pd.DataFrame:
         wrong = ~(np.isfinite(counts[name]) & (counts[name] % 1 == 0) & (counts[name] >= 0))
         if wrong.any():
             raise FacespaceError(
-                f"{name} is {counts.loc[wrong, name].iloc[0]} in row {counts.index[wrong][0]}. Give counts "
+                f"{name} is {counts[name][wrong].iloc[0]} in row {counts.index[wrong][0]}. Give counts "
                 "of trials (whole numbers from 0, not rates), with the same labels in all four."
             )
     return counts

@@ -37,7 +37,9 @@ class Ratings:
         groups = face_groups(trials, ("left_face", "left_group"), ("right_face", "right_group"))
         rater, raters = pd.factorize(trials["participant"], sort=True)
         pairs = len(groups) * (len(groups) - 1) // 2
-        left, right = (groups.index.get_indexer(trials.loc[:, side]) for side in ("left_face", "right_face"))
+        left, right = (
+            groups.index.get_indexer(pd.Index(trials[side])) for side in ("left_face", "right_face")
+        )
         cells = rater * pairs + squareform(np.arange(pairs))[left, right]
         sums, counts = (np.bincount(cells, by, len(raters) * pairs) for by in (trials["response"], None))
         top = np.fmax(trials["scale_max"], trials["response"]).max()

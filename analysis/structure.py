@@ -97,7 +97,7 @@ def own_groups(data: Dataset) -> dict[str, str]:
 def samples(table: pd.DataFrame, data: Dataset) -> list[Sample]:
     """The `face_table` split by observer group and face group, each one's own group first."""
     choices, own_group, found = data.choices.structure, own_groups(data), []
-    for observers, group in table.index.droplevel("face").unique():
+    for observers, group in dict.fromkeys(key[:2] for key in table.index):
         rows = table.loc[observers].loc[group]
         wanted = [name for name in rows.columns if choices.add_rates or name not in RATES]
         defined = rows.dropna(axis=1, how="all")

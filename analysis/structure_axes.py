@@ -102,7 +102,7 @@ def name_axes(loadings: pd.DataFrame) -> pd.DataFrame:
 
 def loadings_table(solution: Solution) -> pd.DataFrame:
     """A row a loading, with its 95% percentile interval if there are resamples."""
-    table = solution.loadings.rename_axis(index="variable", columns="axis").stack().to_frame("loading")
+    table = pd.DataFrame({"loading": solution.loadings.rename_axis(index="variable", columns="axis").stack()})
     if len(solution.resampled):
         low, high = np.quantile(solution.resampled, [0.025, 0.975], axis=0)
         table = table.assign(ci_low=low.ravel(), ci_high=high.ravel())

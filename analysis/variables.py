@@ -28,7 +28,7 @@ def finite_values(table: pd.DataFrame) -> np.ndarray:
     if (wrong := ~np.isfinite(values)).any():
         column = wrong.any(axis=0).argmax()
         raise CannotAnalyseError(
-            f"'{table.columns[column]}' is missing or not a number in rows "
+            f"'{table.columns[int(column)]}' is missing or not a number in rows "
             f"{listing(table.index[wrong[:, column]])}. Leave out those rows, or that variable."
         )
     return values

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 from harness import Result, peak_megabytes, timed
 from scipy.optimize import least_squares
 from scipy.spatial.distance import pdist, squareform
+from study_2004 import draw_population, null_p_values, quick_study, study
 
 from facespace.analysis.face_space import derive_space, distance_comparisons, resample_spaces
 from facespace.analysis.gcm import fit_gcm
@@ -23,9 +23,6 @@ from facespace.analysis.report.face_space import sections
 from facespace.analysis.report.page import write_page
 from facespace.analysis.similarity import density_difference
 from facespace.protocols.choices import FaceSpaceChoices
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from study_2004 import draw_population, null_p_values, quick_study, study
 
 STUDIES = 500
 ONE_START = FaceSpaceChoices(starts=1)

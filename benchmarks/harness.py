@@ -1,4 +1,4 @@
-"""What the benchmarks share. Each module has `measure(rng)`, which yields a `Result` for each piece of work."""
+"""What the benchmarks share. Each module has `measure(rng)`, which yields `Result`s."""
 
 import time
 import tracemalloc

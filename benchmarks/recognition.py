@@ -2,12 +2,12 @@
 
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import recognition_data
 from harness import Result, peak_megabytes, timed
 from matplotlib import rc_context
 from scipy.optimize import minimize
@@ -20,9 +20,6 @@ from facespace.analysis.report.page import write_page
 from facespace.analysis.report.recognition import sections
 from facespace.analysis.report.style import STYLE
 from facespace.analysis.signal_detection import by_face, by_observer, d_prime_advantage, signal_detection
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import recognition_data
 
 LME4 = """
 suppressMessages(library(lme4)); d <- read.csv(commandArgs(TRUE))

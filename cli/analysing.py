@@ -74,7 +74,8 @@ def report(
     with workers(scheduler):
         write_report(batch, out)
     print(
-        f"Analysed {len(batch.included)} {batch.kind} sessions. The report is {(out / 'report.html').resolve()}"
+        f"Analysed {len(batch.included)} {batch.kind} sessions. The report is "
+        f"{(out / 'report.html').resolve()}"
     )
     if not batch.included:
         raise FacespaceError(

@@ -1,5 +1,6 @@
 """The technician's window. Sessions and analyses run as the commands, each in a process of its own."""
 
+import os
 import sys
 from collections.abc import Callable
 from types import TracebackType
@@ -45,7 +46,7 @@ class Console(QWidget):
         self.entries: list[Entry] = []
         self.process: QProcess | None = None
         self._offer: tuple[str, BaseFileLock] | None = None
-        self._ready = False
+        self._ready, self._seated = False, ""
         self.setWindowTitle(f"facespace: {study.settings.title}")
         self.resize(1120, 680)
 
@@ -156,13 +157,16 @@ class Console(QWidget):
         self._enable()
 
     def _refresh_when_idle(self) -> None:
-        # While a session runs here, the processor is the participant's.
-        if self.process is None and QApplication.activeModalWidget() is None:
+        # Once a session started here shows as running, the processor is the participant's.
+        seated = self.process and any(
+            (e.participant, e.state) == (self._seated, "running") for e in self.entries
+        )
+        if not seated and QApplication.activeModalWidget() is None:
             try:
                 self.refresh()
             except OSError as error:
                 self.message.setText(f"The study folder cannot be read ({error}).")
-            if not self._ready:
+            if not self._ready and not self.process:
                 self._check()
 
     def refresh(self) -> None:
@@ -227,6 +231,7 @@ class Console(QWidget):
         )
 
     def _run(self, protocol: str, participant: str, *options: str) -> None:
+        self._seated = participant
         flags = ["--pilot"] * (self.kind == "pilot") + ["--windowed"] * self.windowed.isChecked()
         words = f"{participant}'s {protocol} session is running. Escape pauses it."
         self._launch(
@@ -264,7 +269,10 @@ class Console(QWidget):
             self._next_person()
 
     def _abandon(self) -> None:
-        question = "Give up on this session? Its rows are kept, it cannot be resumed, and its slot goes to someone else."
+        question = (
+            "Give up on this session? Its rows are kept, it cannot be resumed, and its slot goes to "
+            "someone else."
+        )
         if (entry := self.selected) and confirm(self, question):
             with Registry.editing(self.study, self.kind) as registry:
                 registry.abandon(registry.find(entry.participant, entry.protocol))
@@ -292,6 +300,8 @@ class Console(QWidget):
 
 
 def open_console(study: Study) -> None:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & os.environ.keys():
+        raise FacespaceError("The console needs a screen. 'facespace status' gives the same overview here.")
     application = QApplication(sys.argv[:1])
     console = Console(study)
 

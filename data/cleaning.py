@@ -41,7 +41,7 @@ def relabel(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     labels = [change(label) for label in [*column.cat.categories.tolist(), ""]]
     codes, distinct = pd.factorize(np.array(labels, object))
     recoded = codes.astype(np.min_scalar_type(-len(labels)))[column.array.codes]
-    return pd.Series(pd.Categorical.from_codes(recoded, distinct, validate=False), column.index)
+    return pd.Series(pd.Categorical.from_codes(recoded, pd.Index(distinct), validate=False), column.index)
 
 
 def lookup(column: pd.Series, value: Callable[[pd.Series], Iterable]) -> np.ndarray:
@@ -166,6 +166,7 @@ class Cleaner:
         self._refuse(unread, "response", "is not an answer on the scale")
 
         low, high = trials["scale_min"].to_numpy(copy=True), trials["scale_max"].to_numpy(copy=True)
+        self._refuse_short_scales(task["recognition"] & np.isnan(high) & ~np.isnan(value), value)
         for name, points in USUAL_SCALE_MAX.items():
             low[task[name] & np.isnan(low)], high[task[name] & np.isnan(high)] = 1, points
         between = task["recognition"] & (value != np.round(value)) & ~np.isnan(value)
@@ -187,6 +188,17 @@ class Cleaner:
         )
         trials["answered"] = np.where(task["naming"], (cells != "") | (trials["chosen_face"] != ""), given)
 
+    def _refuse_short_scales(self, unstated: np.ndarray, value: np.ndarray) -> None:
+        """A file that names no scale is taken to have six points, unless it plainly has two or four."""
+        files = self.trials["file"].to_numpy()
+        for file, answers in pd.Series(value[unstated]).groupby(files[unstated]):
+            if len(answers) >= 40 and set(answers) in ({1, 2}, {1, 2, 3, 4}):
+                why = (
+                    f"is absent, and the answers stop at {answers.max():g}. Add it, to say which of them "
+                    "mean old"
+                )
+                self._refuse(files == file, "scale_max", why)
+
     def _trace_names(self) -> None:
         """Work out `chosen_face` and `correct` where a table gives only the names."""
         trials = self.trials
@@ -200,14 +212,11 @@ class Cleaner:
         owners = dict(
             zip(zip(rows["session"], rows["name"].str.casefold(), strict=True), rows["face"], strict=True)
         )
-        chosen = trials["chosen_face"].astype(str)
         asked = rows[lacking[rows.index]]
-        chosen[lacking] = [
-            face or owners.get((session, name.casefold()), "")
-            for session, name, face in zip(
-                asked["session"], asked["response"], asked["chosen_face"], strict=True
-            )
-        ]
+        named = zip(asked["session"], asked["response"].str.casefold(), strict=True)
+        traced = pd.Series([owners.get(name, "") for name in named], asked.index)
+        chosen = trials["chosen_face"].astype(str)
+        chosen = chosen.mask(lacking & (chosen == ""), traced)
         self._refuse(lacking & (chosen == ""), "response", "is not the name of any of this person's faces")
         trials["chosen_face"] = chosen.astype("category")
         trials.loc[lacking, "correct"] = (chosen[lacking] == asked["face"]).astype(float)

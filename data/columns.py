@@ -43,8 +43,8 @@ MEANINGS = {
     "scale_min": "The lowest possible response.",
     "scale_max": "The highest possible response.",
     "key": "The key pressed, or the button clicked.",
-    "response": "What the key means: 1 is certain old in recognition, high is more in ratings and similarity, "
-    "yes is 1 and no is 0. In naming, the name clicked. Blank if unanswered.",
+    "response": "What the key means: 1 is certain old in recognition, high is more in ratings and "
+    "similarity, yes is 1 and no is 0. In naming, the name clicked. Blank if unanswered.",
     "rt": "Seconds from the face's onset, or from the answer to the previous question on it, to the answer.",
     "onset": "Seconds from the start of the session to the face's appearance, as measured.",
     "duration": "Seconds for which the face was shown, feedback aside, as measured.",

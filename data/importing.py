@@ -1,6 +1,7 @@
 """Other programs' tables, turned into facespace's columns by a map. The originals are only read."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import pandas as pd
@@ -76,7 +77,7 @@ def _column(table: pd.DataFrame, target: str, source: Source) -> pd.Series:
     if source.column:
         parts = [table[column_name(name)] for name in source.column]
         blank = pd.concat([part.str.casefold().isin(MISSING) for part in parts], axis=1).all(axis=1)
-        cells = parts[0].str.cat(parts[1:], sep=" ") if len(parts) > 1 else parts[0]
+        cells = reduce(lambda left, right: left + " " + right, parts)
         cells = cells.mask(blank, "")
     else:
         cells = pd.Series(

@@ -106,8 +106,8 @@ class DurableJournal(Journal):
         except OSError:
             if error := self._sending.exception():
                 raise FacespaceError(
-                    f"The session was stopped because nothing can be written ({error}). The trials so far are "
-                    "safe. Free some disk space or reconnect the study folder."
+                    f"The session was stopped because nothing can be written ({error}). The trials so far "
+                    "are safe. Free some disk space or reconnect the study folder."
                 ) from error
         wait([self._sending], PATIENCE)
 

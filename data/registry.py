@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 
 from filelock import BaseFileLock, Timeout
 
@@ -15,7 +16,7 @@ from ..protocols.study import Study
 from . import durable
 from .columns import KINDS, Kind
 from .output import remove_outputs
-from .sessions import Event, Header, Session, event_line, lock, read_events, sessions_in
+from .sessions import SESSION_ID, Event, Header, Session, event_line, lock, read_events, sessions_in
 from .spool import bring_home, discard, spool_folder
 
 WITHDRAWN = "withdrawn.jsonl"
@@ -69,7 +70,8 @@ class Registry:
                 return session
         others = [session.participant for session in self.sessions if session.protocol == protocol]
         raise FacespaceError(
-            f"'{participant}' has no {self.kind} {protocol} session. Those who have: {listing(others) or 'nobody'}."
+            f"'{participant}' has no {self.kind} {protocol} session. Those who have: "
+            f"{listing(others) or 'nobody'}."
         )
 
     def reserve_id(self) -> tuple[str, BaseFileLock]:
@@ -164,7 +166,10 @@ class Registry:
             raise FacespaceError(
                 f"'{participant}' has no {self.kind} sessions. 'facespace status' lists the IDs."
             )
-        return f"Delete {participant}'s sessions ({listing(protocols)}) and the study's results? This cannot be undone."
+        return (
+            f"Delete {participant}'s sessions ({listing(protocols)}) and the study's results? This cannot "
+            "be undone."
+        )
 
     def withdraw(self, participant: str) -> None:
         """Delete a person's sessions and the results made from them. Only the ID stays on record."""
@@ -177,13 +182,22 @@ class Registry:
             sessions=[session.id for session in sessions],
         )
         durable.add_lines(self.folder / WITHDRAWN, [entry])
-        for file in list(self.study.data.rglob("*")):
-            if any(session.id in file.name for session in sessions) and file.suffix != ".lock":
+        for file in list(self.study.data.rglob("[!.]*.*")):
+            if file.suffix != ".lock" and any(_belongs_to(session, file) for session in sessions):
                 file.unlink()
         for session, held in zip(sessions, holds, strict=True):
             discard(Session(spool_folder(self.folder), session.id))
             held.release()
         remove_outputs(self.study.root)
+
+
+def _belongs_to(session: Session, file: Path) -> bool:
+    """Whether a file is one of the session's, or a renamed copy that holds nobody else's rows."""
+    if session.id in file.name:
+        return True
+    renamed = file.suffix.lower() == ".csv" and not SESSION_ID.match(file.name)
+    rows = file.read_bytes().strip().splitlines()[1:] if renamed else []
+    return bool(rows) and all(session.id.encode() in row for row in rows)
 
 
 def new_session_id(participant: str, protocol: str) -> str:

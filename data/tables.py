@@ -45,17 +45,19 @@ def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = N
     text = unicodedata.normalize("NFC", decode(raw))
     try:
         opening = text[: 2**18]
-        delimiter = max(",;\t|", key=lambda mark: _best_header(_opening_rows(opening, mark), required)[0])
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
+        delimiter = max(",;\t|", key=lambda mark: _best_header(_rows(opening, mark), required)[0])
+        rows = list(_rows(text, delimiter, strict=True))
     except csv.Error as error:
-        raise FacespaceError(f"{path}: not a readable table ({error}). Save it again as CSV.") from error
+        raise FacespaceError(f"{path}: not a readable table ({error}). Look for a stray quote.") from error
     table = _tabulate(path, rows, required, may_be_torn=not text.endswith(("\n", "\r")))
     table.attrs["delimiter"] = delimiter
     return table
 
 
-def _opening_rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
 
 
 def _best_header(rows: Iterator[list[str]], required: list[str]) -> tuple[tuple[int, int], int]:
@@ -77,12 +79,12 @@ def _read_workbook(path: Path, raw: bytes, required: list[str]) -> pd.DataFrame:
     def text(cell: object) -> str:
         return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
+    def cells(sheet: str) -> list[list]:
+        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = {
-            name: [[text(cell) for cell in row] for row in book.get_sheet_by_name(name).to_python(False)]
-            for name in book.sheet_names
-        }
+        sheets = {name: [[text(cell) for cell in row] for row in cells(name)] for name in book.sheet_names}
     except CalamineError as error:
         raise FacespaceError(f"{path}: not a readable workbook ({error}). Save it again.") from error
     found = {name: _best_header(iter(rows), required)[0][0] for name, rows in sheets.items()}

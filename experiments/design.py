@@ -10,6 +10,7 @@ from ..data.columns import Row
 from ..protocols.base import Protocol
 from ..protocols.errors import FacespaceError, listing
 from ..protocols.tasks import GroupedProtocol
+from ..stimuli import labels
 
 
 def stream(seed: int, *purpose: object) -> np.random.Generator:
@@ -50,15 +51,16 @@ class Selection:
     def for_practice(self, count: int) -> list[str]:
         if count > len(self.spare):
             raise FacespaceError(
-                f"practice needs {count} faces that the task does not use, and the set has {len(self.spare)}. "
-                "Use fewer faces in the task, or add some ('facespace stimuli generate --spare N')."
+                f"practice needs {count} faces that the task does not use, and the set has "
+                f"{len(self.spare)}. Use fewer faces in the task, or add some ('facespace stimuli generate "
+                "--spare N')."
             )
         return self.spare[:count]
 
 
 def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment, count: int) -> Selection:
     """`count` faces from each cell of group x sex: the same ones for every protocol of a study."""
-    sexes = [sex.casefold() for sex in protocol.sexes]
+    sexes = [labels.sex(sex) for sex in protocol.sexes]
     cells = {
         f"{group} {sex}".strip(): shuffled(
             sorted(_candidates(faces, group, [sex] if sex else [])),
@@ -72,7 +74,7 @@ def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment
 
 def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment) -> Selection:
     """The first `faces_per_group` faces of each group, and its average if the protocol asks."""
-    sexes = [sex.casefold() for sex in protocol.sexes]
+    sexes = [labels.sex(sex) for sex in protocol.sexes]
     cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
     selection = _select(protocol, faces, cells, protocol.faces_per_group, "faces_per_group")
     if not protocol.averages:

@@ -46,21 +46,27 @@ class Verdict:
     def __str__(self) -> str:
         refresh = "none: the screen does not sync, so durations follow the clock"
         if self.hertz:
-            refresh = f"{self.hertz:.2f} Hz, jitter {self.jitter * 1000:.2f} ms, {self.dropped:.1%} of frames dropped"
+            refresh = (
+                f"{self.hertz:.2f} Hz, jitter {self.jitter * 1000:.2f} ms, {self.dropped:.1%} of frames "
+                "dropped"
+            )
         verdict = "This computer will do."
         if self.faults:
             verdict = "This computer will not do as it is: " + "; ".join(self.faults) + "."
         elif not self.hertz:
             verdict = (
-                "This computer will do for the papers' durations of seconds, but not for brief exposures, since "
-                "onsets are uncertain by a frame. Turn on vertical sync in the graphics settings if you can."
+                "This computer will do for the papers' durations of seconds, but not for brief exposures, "
+                "since onsets are uncertain by a frame. Turn on vertical sync in the graphics settings if "
+                "you can."
             )
         return (
             f"Screen     {self.size[0]} x {self.size[1]}\n"
             f"Refresh    {refresh}\n"
-            f"Durations  off by {self.errors.mean() * 1000:z.2f} ms on average, SD {self.errors.std() * 1000:.2f} ms\n"
+            f"Durations  off by {self.errors.mean() * 1000:z.2f} ms on average, SD "
+            f"{self.errors.std() * 1000:.2f} ms\n"
             f"Keyboard   {'works' if self.key else 'nothing arrived'}\n"
-            f"Mouse      {'works' if self.click else 'nothing arrived'}\n\n{verdict}"
+            f"Mouse      {'works' if self.click else 'nothing arrived'}\n"
+            f"\n{verdict}"
         )
 
 

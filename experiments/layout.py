@@ -52,9 +52,9 @@ class Layout:
         needed = abreast * face[0] + (abreast - 1) * self._px(40), face[1] + controls + self._px(2 * MARGIN)
         if needed[0] > screen[0] or needed[1] > screen[1]:
             raise FacespaceError(
-                f"Faces of {face[0]} x {face[1]} pixels and the answers below them need {needed[0]} x {needed[1]}, "
-                f"but the window has {screen[0]} x {screen[1]}. Set a smaller display scale or face_degrees in "
-                "study.yaml, or use a larger screen."
+                f"Faces of {face[0]} x {face[1]} pixels and the answers below them need {needed[0]} x "
+                f"{needed[1]}, but the window has {screen[0]} x {screen[1]}. Set a smaller display scale or "
+                "face_degrees in study.yaml, or use a larger screen."
             )
         self._top = min((screen[1] - face[1]) // 2, (screen[1] - needed[1]) // 2 + self._px(MARGIN))
 
@@ -90,12 +90,16 @@ class Layout:
         return Scene(faces, tuple(panels), tuple(buttons))
 
     def _page(self, view: View) -> Scene:
-        top = (self.screen[1] - self._px(HEIGHT)) // 2
-        panels: list[Panel] = [(self._box(view.text or "", 0, top + self._px(30), 980, 550, 27, "prose"),)]
-        below = top + self._px(600)
+        text = view.text or ""
+        height = 130 if len(text) < 120 and "\n" not in text else 550  # a short text keeps its answers close
+        top = (self.screen[1] - self._px(height + 140)) // 2
+        panels: list[Panel] = [(self._box(text, 0, top, 980, height, 27, "prose"),)]
+        top += self._px(height + 2 * GAP)
+        for ask in view.asks:
+            panels.append(self._controls(ask, top))
+            top += self._px(POINT)
         if view.footer:
-            panels.append((self._box(view.footer, 0, below, 980, 60, 24, "text"),))
-        panels += [self._controls(ask, below) for ask in view.asks]
+            panels.append((self._box(view.footer, 0, top, 980, 50, 22, "text"),))
         return Scene((), tuple(panels), ())
 
     def _height(self, asks: tuple[Ask, ...]) -> int:
@@ -104,7 +108,7 @@ class Layout:
     def _place_controls(self, ask: Ask, top: int) -> Panel:
         if not ask.by_mouse:
             points = [(option.key, f"{option.key}\n{option.label}") for option in ask.options]
-            return tuple(self._row(points, top, 200 if len(points) < 7 else 150, POINT, 19, "point"))
+            return tuple(self._row(points, top, 200 if len(points) < 5 else 165, POINT, 19, "point"))
         names = [(option.key, option.label) for option in ask.options]
         abreast = ceil(len(names) / _rows(ask))
         boxes = []
@@ -166,6 +170,7 @@ def views_of(steps: Iterable[Step], protocol: Protocol) -> Iterator[View]:
     texts = protocol.texts
     farewells = (texts.finished, protocol.consent.declined) if protocol.consent else (texts.finished,)
     yield from (View(text, texts.go_on) for text in (texts.paused, texts.resumed, *farewells))
+    yield View("", texts.choose)
     for step in steps:
         if not isinstance(step, Trial):
             yield View(step.text, asks=(step.ask,) if isinstance(step, Form) and step.ask else ())

@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.columns import Row
 from ..protocols.errors import FacespaceError
 from ..protocols.tasks import NamingPhase, NamingProtocol
+from ..stimuli import labels
 from .design import Assignment, select_groups, shuffled
 from .letters import alphabetical
 from .steps import Ask, Option, Page, Step, Trial, runs, with_breaks
@@ -41,7 +42,9 @@ def plan(protocol: NamingProtocol, faces: pd.DataFrame, assignment: Assignment) 
     for phase, settings in _phases(protocol).items():
         pool = shuffled(spare if phase == "practice" else selection.faces, rng)
         sets = max(len(pool) // protocol.set_size, 1) if phase in IN_SETS else 1
-        expression = protocol.test_expression if phase == "test" else protocol.training_expression
+        expression = labels.expression(
+            protocol.test_expression if phase == "test" else protocol.training_expression
+        )
         for block in range(sets):
             for cycle, order in enumerate(_orders(pool[block::sets], settings.cycles, rng), start=1):
                 rows += [

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ..protocols.errors import FacespaceError
 
 BACKGROUND = (128, 128, 128)  # the grey around the 2004 oval
-INK, FAINT_INK = (8, 8, 8), (72, 72, 72)
+INK, FAINT_INK = (8, 8, 8), (56, 56, 56)
 FILLS = {
     "point": (205, 205, 205),
     "button": (222, 222, 222),

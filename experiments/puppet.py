@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from math import inf
 
-from .runner import CLOSE, Cue, Flip, Screen
+import numpy as np
+
 from .steps import Press, View
+from .timeline import CLOSE, Cue, Flip, Screen
 
 READING = 0.5  # seconds on each page
 
@@ -37,8 +39,14 @@ class NoScreen:
 class Puppet:
     """A screen on which given answers are pressed, each after its response time."""
 
-    def __init__(self, screen: Screen, responses: Sequence[object], rts: Sequence[float | None]) -> None:
-        self._screen, self._responses, self._rts = screen, responses, rts
+    def __init__(
+        self,
+        screen: Screen,
+        responses: Sequence[object],
+        rts: Sequence[float | None],
+        rng: np.random.Generator,
+    ) -> None:
+        self._screen, self._responses, self._rts, self._rng = screen, responses, rts, rng
         self.now, self.prepare, self.show = screen.now, screen.prepare, screen.show
         self.whole_frames, self.lead = screen.whole_frames, screen.lead
 
@@ -53,7 +61,8 @@ class Puppet:
 
     def _planned(self, cue: Cue, until: float) -> Press | None:
         if cue.ask is None or cue.row is None:
-            return Press(cue.keys[0], cue.since + READING)
+            # It agrees, goes on, and answers a questionnaire's choices at random.
+            return Press(cue.keys[self._rng.integers(len(cue.keys)) if cue.ask else 0], cue.since + READING)
         response, rt = self._responses[cue.row], self._rts[cue.row]
         for option in cue.ask.options:
             if option.response == response and rt is not None:

@@ -14,10 +14,10 @@ from ..protocols.errors import FacespaceError
 from ..protocols.study import Display
 from ..stimuli.faceset import FaceSet
 from .layout import Layout, face_size
-from .painting import BACKGROUND, Box, Painter, Panel
+from .painting import BACKGROUND, Box, Painter
 from .refresh import Refresh
-from .runner import CLOSE, Cue, Flip
 from .steps import Press, Step, View
+from .timeline import CLOSE, Cue, Flip
 
 POLL = 0.0003  # seconds between looks at the keys and the mouse
 KEPT = 24  # pictures on the graphics card
@@ -45,13 +45,16 @@ def _import_psychopy() -> Any:
 class PsychoPyScreen:
     def __init__(self, display: Display, windowed: bool) -> None:
         self._psychopy = psychopy = _import_psychopy()
+        from pyglet.gl import glFinish
+
+        self._finish_drawing = glFinish
         self._display, self._painter = display, Painter(display.font)
         self.now = psychopy.logging.defaultClock.getTime  # the clock of flips and key times
         self.window = psychopy.visual.Window(
             size=display.window,
             fullscr=not windowed,
             screen=display.screen,
-            units="pix",
+            units="norm",
             color=BACKGROUND,
             colorSpace="rgb255",
             title="facespace",
@@ -78,12 +81,11 @@ class PsychoPyScreen:
 
     def load(self, faces: FaceSet, steps: list[Step], views: list[View]) -> dict[str, Any]:
         """Lay a session out, refusing what does not fit. Gives the facts of the display, for the record."""
-        first = faces.manifest.iloc[0]
+        # Read now, since the study folder may vanish during the session.
+        self._images = {shown: faces.image(*shown) for shown in faces.hashes}
         monitor = round(self.window.winHandle.screen.width * self._density)
-        face = face_size(
-            faces.image(first["face"], first["expression"]).size, self.size, self._display, monitor
-        )
-        self._faces, self.layout = faces, Layout(self.size, face, steps, self._painter)
+        face = face_size(next(iter(self._images.values())).size, self.size, self._display, monitor)
+        self.layout = Layout(self.size, face, steps, self._painter)
         self.layout.check(views)
         self.window.mouseVisible = any(ask.by_mouse for view in views for ask in view.asks)
         self._psychopy.core.rush(True)
@@ -123,6 +125,7 @@ class PsychoPyScreen:
     def show(self, view: View, at: float | None = None) -> Flip:
         self.draw(view)
         if at is not None:
+            self._finish_drawing()  # or the drawing would be done in the flip, and make it late
             self._wait(at - self.refresh.lead)
         self._flipping_since = self.now()  # a click made while the flip waits belongs to the view before
         shown = self.flip()
@@ -157,8 +160,8 @@ class PsychoPyScreen:
                 )
         if not self._went_down and self._window_saw_key and self.now() > self._window_saw_key + DEAF_AFTER:
             raise FacespaceError(
-                "Keys reach the window but not PsychoPy's keyboard, so answers would be lost. On a Mac, allow "
-                "Input Monitoring for the terminal. Elsewhere, plug the keyboard in and start again."
+                "Keys reach the window but not PsychoPy's keyboard, so answers would be lost. On a Mac, "
+                "allow Input Monitoring for the terminal. Elsewhere, plug the keyboard in and start again."
             )
 
     def _on_click(self, x: int, y: int, button: int, modifiers: int) -> bool:
@@ -177,7 +180,7 @@ class PsychoPyScreen:
 
     def _face(self, placed: tuple[str, str, int, int]) -> tuple[Image.Image, int, int]:
         expression, face, left, top = placed
-        image, size = self._faces.image(face, expression), self.layout.face
+        image, size = self._images[face, expression], self.layout.face
         whole = size[0] % image.width == 0  # then every grey level stays as it is in the file
         resampling = Image.Resampling.NEAREST if whole else Image.Resampling.LANCZOS
         return image.resize(size, resampling).convert("RGB"), left, top
@@ -186,7 +189,7 @@ class PsychoPyScreen:
         side = self.size[1] // 14
         return Image.new("RGB", (side, side), "white" if lit else "black"), 0, 0
 
-    def _picture(self, key: Panel | Hashable, paint: Any) -> Any:
+    def _picture(self, key: Hashable, paint: Any) -> Any:
         """The stimulus for a picture. Stimuli are reused, since making new ones grows memory."""
         if key in self._pictures:
             self._pictures.move_to_end(key)
@@ -199,6 +202,7 @@ class PsychoPyScreen:
         stimulus.image = image
         # Edges on pixel boundaries, or an image of odd size would be resampled.
         centre = left + (image.width - self.size[0]) / 2, (self.size[1] - image.height) / 2 - top
-        stimulus.size, stimulus.pos = np.divide(image.size, self._density), np.divide(centre, self._density)
+        half = np.divide(self.size, 2)  # PsychoPy's pixels are not the screen's on every HiDPI display
+        stimulus.size, stimulus.pos = image.size / half, centre / half
         self._pictures[key] = stimulus
         return stimulus

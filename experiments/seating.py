@@ -41,8 +41,8 @@ class Outcome:
         }.get(self.ending, stopped)
         if self.kept_locally:
             words += (
-                f"\nThe study folder could not be reached, so the latest rows are in {self.kept_locally}. Once it is "
-                "back, 'facespace status' on this computer brings them home."
+                f"\nThe study folder could not be reached, so the latest rows are in {self.kept_locally}. "
+                "Once it is back, 'facespace status' on this computer brings them home."
             )
         return words
 
@@ -125,7 +125,8 @@ def _check_unchanged(faces: FaceSet, hashes: dict[str, dict[str, str]]) -> None:
     ]
     if changed:
         raise FacespaceError(
-            f"{faces.folder}: the images of {listing(changed)} have changed since the session began. Put them back."
+            f"{faces.folder}: the images of {listing(changed)} have changed since the session began. Put "
+            "them back."
         )
 
 

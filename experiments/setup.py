@@ -61,8 +61,8 @@ class Setup:
     @cached_property
     def _candidates(self) -> pd.DataFrame:
         """Faces with the most expressions first, so that similarity and naming take the same ones."""
-        images = self.faces.manifest["face"].value_counts()
-        return self.faces.faces.sort_index(key=lambda faces: -faces.map(images), kind="stable")
+        faces, images = self.faces.faces, self.faces.manifest["face"].value_counts()
+        return faces.iloc[np.argsort(-images[faces.index].to_numpy(), kind="stable")]
 
     def plan(self, slot: int, seed: int) -> list[Row]:
         assignment = Assignment(self.groups, self.study.settings.seed, slot, np.random.default_rng(seed))
@@ -109,7 +109,7 @@ class Setup:
         display: dict[str, Any],
         seed: int | None = None,
     ) -> Header:
-        """The record of a newcomer's session, in the next counterbalancing slot, under the next ID if none is given."""
+        """A newcomer's record, in the next counterbalancing slot, under the next ID if none is given."""
         if participant is None:
             participant, reservation = registry.reserve_id()
             reservation.release()  # the registry is locked until the session is on record

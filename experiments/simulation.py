@@ -14,6 +14,7 @@ from .population import Population
 from .puppet import NoScreen, Puppet
 from .runner import Runner
 from .setup import Setup
+from .timeline import Screen
 
 
 def sample_sizes(setup: Setup, count: int | None = None, group: str | None = None) -> dict[str, int]:
@@ -47,7 +48,8 @@ class Simulator:
     def run(self, setup: Setup, sizes: Mapping[str, int], in_window: bool = False) -> Iterator[Session]:
         population = self._population(setup)
         with ExitStack() as stack:
-            screen, display = NoScreen(), {}
+            screen: Screen = NoScreen()
+            display = {}
             if in_window:
                 from .seating import window
 
@@ -61,7 +63,7 @@ class Simulator:
                 session, held = registry.add(header.model_copy(update={"simulation": answers.truth}))
                 journal = Journal(session)
                 try:
-                    ending = Runner(Puppet(screen, answers.responses, answers.rts), journal).run()
+                    ending = Runner(Puppet(screen, answers.responses, answers.rts, rng), journal).run()
                 finally:
                     journal.close()
                     held.release()

@@ -53,7 +53,8 @@ def _write_launcher(root: Path) -> None:
         )
         file = root / "Open console.bat"
     else:
-        script = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m facespace.cli console --study "$(dirname "$0")"\n'
+        python = shlex.quote(sys.executable)
+        script = f'#!/bin/sh\nexec {python} -P -m facespace.cli console --study "$(dirname "$0")"\n'
         file = root / ("Open console.command" if sys.platform == "darwin" else "Open console.sh")
     file.write_text(script, encoding="utf-8")
     file.chmod(0o755)

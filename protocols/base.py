@@ -15,6 +15,7 @@ class Texts(Settings):
     """The words that all tasks show."""
 
     go_on: str
+    choose: str
     rest: str
     paused: str
     resumed: str
@@ -67,7 +68,7 @@ class Protocol(Settings):
 
     @property
     def design(self) -> str:
-        """A fingerprint of the counts, times and scales. Wording, breaks and optional parts leave it alone."""
+        """A fingerprint of the counts, times and scales, but not of wording, breaks or optional parts."""
         return "d" + sha256(repr(_design_of(self.model_dump())).encode()).hexdigest()[:8]
 
 

@@ -2,11 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from .settings import Count, PositiveCount, Settings, Share
 
-EigenvectorRange = tuple[PositiveCount, PositiveCount]
+
+def _rising(ends: tuple[int, int]) -> tuple[int, int]:
+    if ends[0] > ends[1]:
+        raise ValueError("the range runs backwards. Put its first eigenvector first")
+    return ends
+
+
+EigenvectorRange = Annotated[tuple[PositiveCount, PositiveCount], AfterValidator(_rising)]
 
 
 class RecognitionChoices(Settings):
@@ -18,7 +25,7 @@ class StructureChoices(Settings):
     keep_above: Share = 0.10
     faces_per_group: PositiveCount | None = None
     add_rates: bool = False
-    resamples: Count = 200
+    resamples: Count = 1000
 
 
 class NetworkChoices(Settings):

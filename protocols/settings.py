@@ -110,7 +110,7 @@ class YamlFile:
 
     def _refuse_deep_nesting(self, text: str) -> None:
         depth = 0
-        for event in yaml.parse(text, yaml.CBaseLoader):
+        for event in yaml.parse(text, yaml.BaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             self._check_limits(depth)
 

@@ -1,8 +1,14 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from facespace.experiments.studies import create_study
+from facespace.protocols.shipping import PROTOCOLS, protocol_text
+from facespace.protocols.study import Study
+from support import open_desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -15,3 +21,46 @@ def reference():
     if not folder:
         pytest.skip("FACESPACE_REFERENCE_DATA does not name the folder of reference data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def spool(tmp_path_factory, monkeypatch):
+    """Keeps running sessions' local copies out of the user's own folders."""
+    folder = tmp_path_factory.mktemp("spool")
+    monkeypatch.setenv("FACESPACE_SPOOL", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _new_study(tmp_path_factory):
+    return create_study(tmp_path_factory.mktemp("template") / "study", seed=11).root
+
+
+@pytest.fixture(scope="session")
+def full_study(_new_study):
+    """A study as `init` makes it, for tests that change nothing."""
+    return Study.open(_new_study)
+
+
+@pytest.fixture
+def study(_new_study, tmp_path):
+    """The folder of a new study with the short protocols."""
+    root = shutil.copytree(_new_study, tmp_path / "my study")
+    for name in PROTOCOLS:
+        (root / "protocols" / f"{name}.yaml").write_text(protocol_text(name, short=True), encoding="utf-8")
+    return root
+
+
+@pytest.fixture
+def desk(spool):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("this test opens a window, which needs Xvfb and xdotool (Linux)")
+    with open_desk() as desk:
+        yield desk
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nIn CI, a skipped test is a failure.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

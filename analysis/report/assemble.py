@@ -33,11 +33,14 @@ def write_report(batch: Batch, folder: Path) -> list[Section]:
 def _banners(batch: Batch) -> Iterator[str]:
     if batch.kind == "simulated":
         yield (
-            "Simulated data. No person gave these answers. The responders were tuned to the papers' results, so "
-            "agreement with the papers shows calibration, not replication."
+            "Simulated data. No person gave these answers. The responders were tuned to the papers' "
+            "results, so agreement with the papers shows calibration, not replication."
         )
     elif batch.kind == "pilot":
         yield "Pilot sessions. They are not part of the study's sample."
     shown = batch.trials.loc[batch.trials["generated_faces"] == 1, "session"]
     if shown.isin([account.number for account in batch.included]).any():
-        yield "The faces were computer-generated. Their groups differ in mean shape and depict no real ethnic group."
+        yield (
+            "The faces were computer-generated. Their groups differ in mean shape and depict no real "
+            "ethnic group."
+        )

@@ -207,7 +207,7 @@ def _closest_to_d_prime(solution: Solution) -> str | None:
     sample, sizes = solution.sample, solution.loadings.abs()
     if not (solution.analysis == "1" and sample.own and sample.questions and "d_prime" in sample.variables):
         return None
-    on_axis = sizes.loc[[*sample.questions, "cosine"], sizes.loc["d_prime"].idxmax()]
+    on_axis = sizes[str(sizes.loc["d_prime"].idxmax())].loc[[*sample.questions, "cosine"]]
     what = f"{on_axis.idxmax()} loaded most" if on_axis.max() >= SALIENT else "none loaded"
     return (
         f"{described(sample)}: of the cosine and the ratings, {what} on the axis of d′. "

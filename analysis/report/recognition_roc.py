@@ -86,7 +86,9 @@ def _plot(data: Dataset, old: pd.DataFrame, new: pd.DataFrame) -> Plot:
         axis.plot(limits, limits, ":", color=GREY, lw=0.8)
         for group, look in looks.items():
             if (key := (observers, group)) in fits.index:
-                z_false, z_hit = (ndtri(operating_points(counts.loc[key])[1:-1]) for counts in (new, old))
+                z_false, z_hit = (
+                    ndtri(operating_points(np.asarray(counts.loc[key]))[1:-1]) for counts in (new, old)
+                )
                 axis.plot(scale(z_false), scale(z_hit), "o", ms=4, **look)
                 fitted = (line + fits["mu"][key]) / fits["sigma"][key]
                 axis.plot(scale(line), scale(fitted), color=look["color"], lw=1)

@@ -25,10 +25,14 @@ def section(batch: Batch, data: Dataset, headlines: Sequence[Headline]) -> Secti
     flow += [("Sessions analysed", len(included))]
     sample = Counter((account.protocol, account.observer_group) for account in included)
     flagged = sum(bool(account.flags) for account in included)
-    finding = f"{len(included)} {batch.kind} sessions were analysed"
-    finding += f", of which {flagged} have a quality flag" if flagged else ""
-    lost = [f"{STAGES[stage].lower()}: {count}" for stage, count in left_out.items() if stage not in _ROUTINE]
-    finding += f". Left out were {'; '.join(lost)}." if lost else "."
+    finding = f"{batch.kind.capitalize()} sessions analysed: {len(included)}"
+    finding += f" ({flagged} with a quality flag)" if flagged else ""
+    lost = [
+        f"{STAGES[stage][0].lower()}{STAGES[stage][1:]} ({count})"
+        for stage, count in left_out.items()
+        if stage not in _ROUTINE
+    ]
+    finding += f". Left out: {'; '.join(lost)}." if lost else "."
 
     blocks: list[Block] = [Caution(caution) for caution in batch.cautions]
     blocks.append(Table("flow", pd.DataFrame(flow, columns=["step", "count"]), "The flow of sessions."))
@@ -54,7 +58,7 @@ def section(batch: Batch, data: Dataset, headlines: Sequence[Headline]) -> Secti
 
 
 def _with_and_without(batch: Batch, data: Dataset, headlines: Sequence[Headline]) -> Iterator[Block]:
-    excluded = _once_each(
+    excluded = _poolable(
         [account for account in batch.accounts if account.stage in EXCLUSIONS], batch.included
     )
     unflagged = [account for account in batch.included if not account.flags]
@@ -78,8 +82,11 @@ def _with_and_without(batch: Batch, data: Dataset, headlines: Sequence[Headline]
         yield Table("exclusions", table, "The main results with and without exclusions.")
 
 
-def _once_each(excluded: list[Account], included: list[Account]) -> list[Account]:
-    """Putting sessions back must not count a person twice."""
+def _poolable(excluded: list[Account], included: list[Account]) -> list[Account]:
+    """Putting sessions back must not count a person twice, nor mix designs."""
     present = {(account.participant, account.protocol) for account in included}
-    by_person = {(account.participant, account.protocol): account for account in excluded}
-    return [account for who, account in by_person.items() if who not in present]
+    designs = {(account.task, account.design, account.stimuli_hash) for account in included}
+    alike = {
+        (a.participant, a.protocol): a for a in excluded if (a.task, a.design, a.stimuli_hash) in designs
+    }
+    return [account for who, account in alike.items() if who not in present]

@@ -32,7 +32,7 @@ def calibration(data: Dataset) -> list[Text]:
     return [Text(text)] if data.simulated else []
 
 
-def stacked(parts: Iterable[tuple[Mapping[str, object], pd.DataFrame]]) -> pd.DataFrame:
+def stacked(parts: Iterable[tuple[Mapping[str, str], pd.DataFrame]]) -> pd.DataFrame:
     """Tables one under another, each with its keys as the first columns."""
     frames = [frame.assign(**keys).loc[:, [*keys, *frame.columns]] for keys, frame in parts]
     return pd.concat(frames, ignore_index=True)

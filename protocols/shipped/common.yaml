@@ -1,6 +1,7 @@
 
 texts:
   go_on: Press the space bar to go on.
+  choose: Press the number of your answer.
   rest: Take a short rest if you would like one.
   paused: The session is paused. Press the space bar to go on, or Q to stop here.
   resumed: Welcome back. The session will go on from where it stopped.

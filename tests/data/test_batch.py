@@ -1,0 +1,240 @@
+"""Any pile of files gives the right numbers, and an account of each file."""
+
+import csv
+import io
+import shutil
+
+import pandas as pd
+import pytest
+from support_runner import crash_at, record, register, run
+
+from facespace.analysis.batch import load_batch
+from facespace.experiments.setup import Setup
+from facespace.experiments.simulation import Simulator
+from facespace.protocols.study import Study
+from support import edit, rows_of
+
+
+def as_text(rows, delimiter=",", ending="\n"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(rows)
+    return text.getvalue()
+
+
+def change(rows, column, how):
+    place = rows[0].index(column)
+    return [rows[0], *([*row[:place], how(row[place]), *row[place + 1 :]] for row in rows[1:])]
+
+
+def as_workbook(rows):
+    content = io.BytesIO()
+    pd.read_csv(io.StringIO(as_text(rows))).to_excel(
+        content, index=False, startrow=2
+    )  # numbers become numbers
+    return content.getvalue()
+
+
+FORMS = {
+    "semicolons and decimal commas": lambda rows: as_text(rows, ";").replace(".", ","),
+    "tabs": lambda rows: as_text(rows, "\t"),
+    "xlsx": as_workbook,
+    "byte-order mark": lambda rows: as_text(rows).encode("utf-8-sig"),
+    "windows-1252": lambda rows: as_text(rows, ending="\r\n").encode("cp1252"),
+    "utf-16": lambda rows: as_text(rows, "\t", "\r\n").encode("utf-16"),
+    "reordered columns": lambda rows: as_text([row[::-1] for row in rows]),
+    "sorted rows": lambda rows: as_text([rows[0], *rows[:0:-1]]),
+    "extra columns": lambda rows: as_text([[*row, "comment", ""] for row in rows]),
+    "headers": lambda rows: as_text([[f" {cell.replace('_', ' ').title()}" for cell in rows[0]], *rows[1:]]),
+    "labels": lambda rows: as_text(
+        change(change(rows, "task", str.upper), "phase", lambda c: f" {c.title()} ")
+    ),
+    "empty rows": lambda rows: as_text([*rows[:3], [], [""] * len(rows[0]), *rows[3:], [], []]),
+    "title": lambda rows: as_text([["Faces, booth 2"], [], *rows]),
+    "3.0 for 3": lambda rows: as_text(change(rows, "trial", lambda cell: f"{cell}.0")),
+    "TRUE for 1": lambda rows: as_text(change(rows, "interrupted", {"0": "FALSE", "1": "TRUE"}.get)),
+    "7 for 007": lambda rows: as_text(change(rows, "participant", lambda cell: "7")),
+    "no last line end": lambda rows: as_text(rows).rstrip(),
+    "pasted twice": lambda rows: as_text(rows + rows),
+}
+
+
+def load(*paths, study=None, **options):
+    return load_batch(paths, study and Study.open(study), **options)
+
+
+def stages(batch):
+    return sorted(account.stage for account in batch.accounts)
+
+
+def rows_in(session):
+    return list(csv.reader(io.StringIO(session.file(".csv").read_text(encoding="utf-8"))))
+
+
+@pytest.mark.parametrize("protocol", ["recognition", "familiarity", "similarity", "naming"])
+def test_saved_forms_give_the_clean_result_and_count_as_copies(study, tmp_path, protocol):
+    edit(study / "study.yaml", observer_groups={"Zürich": "A"})
+    session = record(study, protocol, "007", "Zürich")
+    (clean,) = load(session.file(".csv")).dataset().trials.values()
+    (tmp_path / "pile").mkdir()
+    for form, save in FORMS.items():
+        file, content = (
+            tmp_path / "pile" / f"{form}.{'xlsx' if form == 'xlsx' else 'csv'}",
+            save(rows_in(session)),
+        )
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        (table,) = load(file).dataset().trials.values()
+        pd.testing.assert_frame_equal(table, clean, obj=form)
+    assert stages(load(tmp_path / "pile", study / "data")) == ["", *["copy"] * len(FORMS)]
+
+
+def test_labels_that_a_spreadsheet_changed_join_their_originals(tmp_path):
+    head = "participant,task,face,face_group,studied,response\n"
+    (tmp_path / "a.csv").write_text(head + "a,recognition,001,White,1,2\na,recognition,002,Black,0,5\n")
+    (tmp_path / "b.csv").write_text(
+        head + "b,Recognition,1,white ,TRUE,3.0\nb,Recognition,2,BLACK,FALSE,NEW\n"
+    )
+    table = load(tmp_path).dataset().task("recognition")
+    assert list(table["face"]) == ["001", "002"] * 2 and table["face_group"].nunique() == 2
+    assert list(table["said_old"]) == [1, 0, 1, 0] and list(table["studied"]) == [True, False] * 2
+
+
+@pytest.mark.parametrize("cut", [1, 2, 3, 5, 40, 120])
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_half_written_last_line_costs_that_line_only(study, cut, ending):
+    file = record(study, "recognition").file(".csv")
+    file.write_bytes(file.read_bytes()[:-cut].replace(b"\n", ending))
+    (account,) = load(file).accounts
+    assert (account.rows, account.reason) == ((12, "") if cut == 1 else (11, "unfinished: 11 of 12 trials"))
+
+
+def test_one_bad_file_never_stops_the_batch(study):
+    good, bad = record(study, "recognition", "1"), record(study, "recognition", "2")
+    rows = rows_in(bad)
+    rows[6][rows[0].index("response")] = "7"
+    bad.file(".csv").write_text(as_text(rows))
+    litter = {
+        "noise.csv": bytes(range(256)) * 9,
+        "empty.csv": b"",
+        "x.xlsx": b"PK",
+        "notes.docx": b"",
+        "._1.csv": b"0",
+    }
+    for name, content in litter.items():
+        (study / "data" / name).write_bytes(content)
+    batch = load(study=study)
+    reasons = {account.file.name: account.reason for account in batch.accounts}
+    assert [account.file for account in batch.included] == [good.file(".csv")]
+    assert reasons[bad.file(".csv").name] == "row 7: response '7' is off the scale of 1 to 6"
+    assert len(reasons) == 6 and len(batch.faulty) == 4
+
+
+def test_a_cut_short_copy_counts_once_and_an_edited_one_is_a_clash(study, tmp_path):
+    rows = rows_in(record(study, "recognition"))
+    (tmp_path / "cut.csv").write_text(as_text(rows[:8]))
+    (tmp_path / "edited.csv").write_text(as_text(change(rows, "response", lambda cell: cell and "1")))
+    assert [account.rows for account in load(tmp_path / "cut.csv", study).included] == [12]
+    assert stages(load(tmp_path / "edited.csv", study)) == ["clash", "clash"]
+
+
+def test_two_sessions_under_one_id_are_left_out_until_one_is_excluded(study, tmp_path):
+    other = shutil.copytree(study, tmp_path / "other")
+    record(study, "recognition", "007")
+    second = record(other, "recognition", "7", seed=1)
+    shutil.copy(second.file(".csv"), study / "data")
+    assert stages(load(study=study)) == ["clash", "clash"]
+    edit(study / "study.yaml", exclusions=[{"participant": "7", "session": second.id, "reason": "second go"}])
+    assert sorted(account.reason for account in load(study=study).accounts) == ["", "second go"]
+
+
+@pytest.mark.parametrize("changes", [{"labels": [*"abcd"]}, {"study_duration": 1}, {"stimuli": "other"}])
+def test_other_scales_settings_or_stimuli_are_not_pooled(study, changes):
+    image = next(shutil.copytree(study / "stimuli/faces-1994", study / "stimuli/other").glob("*.png"))
+    image.write_bytes(image.read_bytes() + b" ")
+    record(study, "recognition"), record(study, "recognition")
+    edit(study / "protocols/recognition.yaml", **changes)
+    record(study, "recognition")
+    assert [(a.participant, a.stage) for a in load(study=study).accounts if a.reason] == [("003", "design")]
+    edit(study / "study.yaml", quality={"pool_designs": True})
+    assert len(load(study=study).included) == (2 if "labels" in changes else 3)
+
+
+def test_kinds_are_never_pooled(study):
+    for kind in "simulated", "pilot", "real":
+        record(study, "recognition", kind=kind)
+        assert [account.kind for account in load(study=study).included] == [kind]
+    assert [account.kind for account in load(study=study, kind="pilot").included] == ["pilot"]
+
+
+def test_an_interrupted_study_face_is_not_scored_at_test(study):
+    session = register(study, "recognition")
+    run(session, crash_at(4))
+    rows = rows_in(session)[:3]  # as if the crash had come during the third study face
+    session.file(".csv").write_text(as_text(rows))
+    session.file(".jsonl").write_text('{"event": "trials", "trial": 1}\n')
+    run(session, resuming=True)
+    cut = rows_of(session.file(".csv"))[2]
+    scored = load(study=study).dataset().task("recognition")
+    assert cut["interrupted"] == "1" and len(scored) == 7 and cut["face"] not in set(scored["face"])
+
+
+@pytest.mark.parametrize("points", [2, 4])
+def test_a_shorter_scale_must_be_stated(tmp_path, points):
+    head, rows = (
+        "participant,task,face_group,studied,response",
+        [f"1,recognition,A,1,{n % points + 1}" for n in range(40)],
+    )
+    (tmp_path / "s.csv").write_text("\n".join([head, *rows]))
+    assert f"answers stop at {points}" in load(tmp_path).accounts[0].reason
+    (tmp_path / "s.csv").write_text("\n".join([f"{head},scale_max", *(f"{row},{points}" for row in rows)]))
+    assert load(tmp_path).dataset().task("recognition")["said_old"].mean() == 0.5
+
+
+def test_a_naming_table_needs_only_the_names(tmp_path):
+    (tmp_path / "n.csv").write_text(
+        "participant,task,face,face_group,name,response\n1,naming,f,A,Al,Bo\n1,naming,g,B,Bo,bo\n"
+    )
+    table = load(tmp_path).dataset().task("naming")
+    assert list(table["chosen_face"]) == ["g", "g"] and list(table["correct"]) == [0, 1]
+
+
+def test_timing_faults_long_gaps_and_missing_answers_flag_and_exclude_when_asked(study):
+    faults = {"duration": "2.2", "dropped_frames": "5", "gap": "1000", "response": ""}
+    for column, value in faults.items():
+        session = record(study, "recognition", column.replace("_", "-"))
+        session.file(".csv").write_text(
+            as_text(change(rows_in(session), column, lambda cell, value=value: value))
+        )
+    assert {account.participant: account.flags for account in load(study=study).included} == {
+        "duration": ["100% of the trials had timing faults"],
+        "dropped-frames": ["100% of the trials had timing faults"],
+        "gap": ["taken up again after 17 min"],
+        "response": ["100% of the answers are missing"],
+    }
+    edit(study / "study.yaml", quality={"exclude": ["timing", "long_gap"]})
+    assert [account.participant for account in load(study=study).included] == ["response"]
+
+
+CATCHES = {
+    "random": ("chance", ["recognition", "naming"]),
+    "one-key": (
+        "answers were",
+        ["recognition", "typicality", "familiarity", "memorability", "similarity", "naming"],
+    ),
+    "too-fast": (
+        "came within",
+        ["recognition", "typicality", "familiarity", "memorability", "similarity", "naming"],
+    ),
+}
+
+
+@pytest.mark.parametrize("responder", ["default", *CATCHES])
+def test_flags_catch_careless_responders_and_spare_ordinary_ones(full_study, tmp_path, responder):
+    study = Study.open(shutil.copytree(full_study.root, tmp_path / "study"))
+    words, protocols = CATCHES.get(responder, ("", list(study.protocol_files)))
+    simulator, people = Simulator(study, responder), 20 if responder in ("default", "random") else 10
+    for name in protocols:
+        list(simulator.run(Setup.load(study, name), {"A": people}))
+    accounts = load_batch([], study).accounts
+    for name in protocols:
+        flagged = sum(any(words in flag for flag in a.flags) for a in accounts if a.protocol == name) / people
+        assert flagged <= 0.1 if responder == "default" else flagged >= 0.9, name
