@@ -1,14 +1,12 @@
 """MDS, the GCM and INDSCAL beside their peers, and the false positives of the 2004 tests."""
 
-import shutil
-import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Result, peak_megabytes, timed
+from harness import Result, in_r, peak_megabytes, timed
 from scipy.optimize import least_squares
 from scipy.spatial.distance import pdist, squareform
 from study_2004 import draw_population, null_p_values, quick_study, study
@@ -42,14 +40,7 @@ cat(min(times) / length(problems), mean(stress))
 
 def monomds(problems, faces, repeats):
     """Seconds for each problem and the mean stress, or None without R and vegan."""
-    if not (rscript := shutil.which("Rscript")):
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        script, values = Path(folder) / "mds.R", Path(folder) / "values.txt"
-        script.write_text(MONOMDS)
-        np.savetxt(values, problems)
-        done = subprocess.run([rscript, script, values, str(faces), str(repeats)], capture_output=True)
-    return None if done.returncode else [float(word) for word in done.stdout.split()]
+    return in_r(MONOMDS, lambda file: np.savetxt(file, problems), faces, repeats)
 
 
 def draw(rng, faces, raters=22, namers=30, responder="default"):

@@ -1,8 +1,12 @@
 """What the benchmarks share. Each module has `measure(rng)`, which yields `Result`s."""
 
+import shutil
+import subprocess
+import tempfile
 import time
 import tracemalloc
 from dataclasses import dataclass
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
@@ -29,6 +33,19 @@ def timed(work, repeats=5):
             result = work()
             times.append(time.process_time() - start)
     return min(times), result
+
+
+def in_r(script, table, *arguments):
+    """The numbers that an R script prints; None without R or its packages. `table` writes its input."""
+    if not (rscript := shutil.which("Rscript")):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "run.R").write_text(script)
+        table(Path(folder, "input"))
+        done = subprocess.run(
+            [rscript, "run.R", "input", *map(str, arguments)], cwd=folder, capture_output=True
+        )
+    return None if done.returncode else [float(word) for word in done.stdout.split()]
 
 
 def peak_megabytes(work):

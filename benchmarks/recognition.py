@@ -1,14 +1,12 @@
 """Signal detection, ROC fits, the mixed model, and the level of the test over people and faces."""
 
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import recognition_data
-from harness import Result, peak_megabytes, timed
+from harness import Result, in_r, peak_megabytes, timed
 from matplotlib import rc_context
 from scipy.optimize import minimize
 from scipy.special import ndtr, ndtri
@@ -139,14 +137,8 @@ def mixed_models(rng):
 
 def lme4(trials):
     """Seconds, the advantage and its standard error; nothing where R or lme4 is missing."""
-    if not (rscript := shutil.which("Rscript")):
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        script, table = Path(folder, "fit.R"), Path(folder, "trials.csv")
-        script.write_text(LME4)
-        trials.assign(old=trials["studied"] - 0.5, own=(trials["face_group"] == "A") - 0.5).to_csv(table)
-        run = subprocess.run([rscript, script, table], capture_output=True, text=True, check=False)
-    return None if run.returncode else [float(number) for number in run.stdout.split()]
+    coded = trials.assign(old=trials["studied"] - 0.5, own=(trials["face_group"] == "A") - 0.5)
+    return in_r(LME4, coded.to_csv)
 
 
 def levels(rng, studies=4000):

@@ -1,13 +1,8 @@
 """The 1994 study's analyses: the autoassociator, varimax, PCA, its bootstrap, and canonical correlation."""
 
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
-from harness import Result, peak_megabytes, timed
+from harness import Result, in_r, peak_megabytes, timed
 from scipy.optimize import linear_sum_assignment
 
 from facespace.analysis import structure_paper as paper
@@ -75,17 +70,12 @@ def _network(rng):
 
 def _in_r(values, call, summary, repeats=200):
     """R's CPU seconds for `call` on the matrix x, and `summary` of its result; None for both without R."""
-    if not (rscript := shutil.which("Rscript")):
-        return None, None
-    with tempfile.TemporaryDirectory() as folder:
-        np.savetxt(Path(folder) / "x.txt", values)
-        (Path(folder) / "run.R").write_text(
-            f"x <- as.matrix(read.table('x.txt'))\nwork <- function() {call}\nresult <- work()\n"
-            f"seconds <- min(replicate(3, sum(system.time(for (i in 1:{repeats}) work())[1:2])))\n"
-            f"cat(sprintf('%.12g', c(seconds / {repeats}, {summary})))\n"
-        )
-        done = subprocess.run([rscript, "run.R"], cwd=folder, capture_output=True, text=True, check=True)
-    return tuple(map(float, done.stdout.split()))
+    script = (
+        f"x <- as.matrix(read.table('input'))\nwork <- function() {call}\nresult <- work()\n"
+        f"seconds <- min(replicate(3, sum(system.time(for (i in 1:{repeats}) work())[1:2])))\n"
+        f"cat(sprintf('%.12g', c(seconds / {repeats}, {summary})))\n"
+    )
+    return in_r(script, lambda file: np.savetxt(file, values)) or (None, None)
 
 
 def _beside_r(work, size, ours, figure, name, peer, values, call, summary, repeats=200):

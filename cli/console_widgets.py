@@ -48,8 +48,8 @@ class Listing(QTreeWidget):
     def select(self, row: int | None) -> None:
         if row is None:
             self.clearSelection()
-        elif item := self.topLevelItem(row):
-            item.setSelected(True)
+        elif (item := self.topLevelItem(row)) and not item.isSelected():
+            self.setCurrentItem(item)
 
 
 def plain_label() -> QLabel:

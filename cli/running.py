@@ -99,7 +99,7 @@ def simulate_with_progress(
         1 for _ in track(sessions, "Simulating", total, console=terminal, transient=True, disable=hidden)
     )
     if total:
-        print(f"{setup.name}: simulated {done} sessions.")
+        print(f"{setup.name}: {done} simulated")
     return done == total
 
 

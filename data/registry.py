@@ -5,7 +5,7 @@ import secrets
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -128,16 +128,16 @@ class Registry:
         cell = min(range(cells), key=fill.__getitem__)
         return next(slot for slot in count(cell, cells) if slot not in taken)
 
-    def add(self, header: Header) -> tuple[Session, BaseFileLock]:
-        """Put a new session on record, held for this process."""
+    def add(self, header: Header, held: ExitStack) -> Session:
+        """Put a new session on record. It is this process's until `held` is closed."""
         session = Session(self.folder, header.session_id)
         vars(session)["header"] = header  # spares reading it back
-        held = session.hold()
+        held.enter_context(session.hold())
         durable.create(
             session.file(".json"), header.model_dump_json().encode(), sync=self.kind != "simulated"
         )
         self.sessions.append(session)
-        return session, held
+        return session
 
     def correct(self, session: Session, participant: str | None, group: str | None) -> None:
         """Mend a mistyped ID or group. The rows stay as written, and readers apply the correction."""
@@ -174,7 +174,13 @@ class Registry:
     def withdraw(self, participant: str) -> None:
         """Delete a person's sessions and the results made from them. Only the ID stays on record."""
         sessions = self.of(participant)
-        holds = [session.hold() for session in sessions]
+        with ExitStack() as held:
+            for session in sessions:
+                held.enter_context(session.hold())
+            self._forget(participant, sessions)
+        remove_outputs(self.study.root)
+
+    def _forget(self, participant: str, sessions: list[Session]) -> None:
         entry = event_line(
             "withdrawn",
             participant=participant,
@@ -185,10 +191,8 @@ class Registry:
         for file in list(self.study.data.rglob("[!.]*.*")):
             if file.suffix != ".lock" and any(_belongs_to(session, file) for session in sessions):
                 file.unlink()
-        for session, held in zip(sessions, holds, strict=True):
+        for session in sessions:
             discard(Session(spool_folder(self.folder), session.id))
-            held.release()
-        remove_outputs(self.study.root)
 
 
 def _belongs_to(session: Session, file: Path) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -161,14 +161,14 @@ class Session:
         except OSError as error:  # on a read-only copy nothing can be running
             return isinstance(error, Timeout)
 
-    def hold(self) -> BaseFileLock:
-        """Take the session for this process alone, until the lock is released."""
-        held = lock(self.folder, self.id)
+    def hold(self) -> AbstractContextManager[object]:
+        """Take the session for this process alone."""
         try:
-            held.acquire(timeout=1)  # an overview elsewhere holds it for a moment
+            return lock(self.folder, self.id).acquire(
+                timeout=1
+            )  # an overview elsewhere holds it for a moment
         except Timeout as error:
             raise FacespaceError(f"{self.participant}'s {self.protocol} session is running now.") from error
-        return held
 
 
 def sessions_in(folder: Path) -> list[Session]:

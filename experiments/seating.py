@@ -1,7 +1,7 @@
 """A person's session from start to finish: the checks, the window and the record."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -57,13 +57,13 @@ def begin(
     if participant is not None:
         participant = valid_id(participant)
         Registry(study, kind).check_newcomer(participant, group, name, setup.protocol.excludes)
-    with window(study, setup.protocol, setup.faces, setup.example_steps(), windowed) as (screen, display):
+    with ExitStack() as held:
+        screen, display = held.enter_context(
+            window(study, setup.protocol, setup.faces, setup.example_steps(), windowed)
+        )
         with Registry.editing(study, kind) as registry:
-            session, held = registry.add(setup.header(registry, participant, group, display))
-        try:
-            return _run(session, screen, resuming=False)
-        finally:
-            held.release()
+            session = registry.add(setup.header(registry, participant, group, display), held)
+        return _run(session, screen, resuming=False)
 
 
 def resume(
@@ -77,8 +77,7 @@ def resume(
         raise FacespaceError(
             f"'{found.participant}' began in group {found.observer_group}. Leave out --group."
         )
-    held = found.hold()
-    try:
+    with found.hold():
         session = Session(found.folder, found.id)  # read again, now that no other booth can change it
         if session.state != "running":
             raise FacespaceError(
@@ -90,8 +89,6 @@ def resume(
         with window(study, header.settings, faces, steps, windowed) as (screen, display):
             add_event(session, "display", **display)
             return _run(session, screen, resuming=True)
-    finally:
-        held.release()
 
 
 @contextmanager

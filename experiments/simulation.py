@@ -1,7 +1,7 @@
 """Simulated sessions: model responders, put through the runner that people use."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from ..data.journal import Journal
 from ..data.registry import Registry
@@ -60,13 +60,10 @@ class Simulator:
                 header = setup.header(registry, None, group, display, self._seed)
                 rng = stream(header.seed, "answers")
                 answers = population.answer(setup.protocol, header.plan, header.own_group, rng)
-                session, held = registry.add(header.model_copy(update={"simulation": answers.truth}))
-                journal = Journal(session)
-                try:
+                with ExitStack() as held:
+                    session = registry.add(header.model_copy(update={"simulation": answers.truth}), held)
+                    journal = held.enter_context(closing(Journal(session)))
                     ending = Runner(Puppet(screen, answers.responses, answers.rts, rng), journal).run()
-                finally:
-                    journal.close()
-                    held.release()
                 yield session
                 if ending != "end":
                     return

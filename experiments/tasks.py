@@ -1,6 +1,7 @@
 """The four tasks behind one interface, with the optional parts that any of them can have."""
 
 from collections.abc import Iterator
+from math import log2
 from types import ModuleType
 
 import pandas as pd
@@ -19,10 +20,7 @@ _MODULES: dict[str, ModuleType] = {
 }
 CONSENT = "consent"
 
-# Guesses, for telling a technician how long to book.
-_SECONDS_TO_ANSWER = 2.2
-_SECONDS_TO_FIND_A_NAME = 4
-_SECONDS_FOR_A_PAGE = 6
+_SECONDS_FOR_A_PAGE = 6  # a guess, like the time to answer, for telling a technician how long to book
 
 
 def cells(protocol: Protocol, groups: tuple[str, ...]) -> int:
@@ -70,7 +68,5 @@ def _seconds(step: Step) -> float:
         return _SECONDS_FOR_A_PAGE
     if step.duration and step.response_gap is not None:
         return step.duration + step.blank
-    answering = sum(
-        _SECONDS_TO_FIND_A_NAME if len(ask.options) > 12 else _SECONDS_TO_ANSWER for ask in step.asks
-    )
+    answering = sum(1 + log2(len(ask.options)) / 3 for ask in step.asks)  # slower with more to choose from
     return max(answering, step.minimum) + step.feedback_duration + step.blank

@@ -70,6 +70,8 @@ class YamlFile:
             self._refuse_deep_nesting(text)
             root = yaml.compose(text, yaml.CBaseLoader)
         except yaml.MarkedYAMLError as error:
+            if "nesting depth" in str(error.problem):  # the parser looks ahead, and has a limit of its own
+                self._check_limits(MAX_DEPTH + 1)
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise FacespaceError(
                 f"{path}, line {line}: not valid YAML ({error.problem}). "
@@ -110,7 +112,7 @@ class YamlFile:
 
     def _refuse_deep_nesting(self, text: str) -> None:
         depth = 0
-        for event in yaml.parse(text, yaml.BaseLoader):
+        for event in yaml.parse(text, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             self._check_limits(depth)
 

@@ -9,7 +9,7 @@ from .study import read_protocol
 
 SHIPPED = Path(__file__).parent / "shipped"
 
-_SHORT_RATING = {"faces_per_cell": 2, "duration": 3, "blank": 1.5}
+_SHORT_RATING = {"faces_per_cell": 2, "duration": 2.5, "blank": 1.5}
 SHORT: dict[str, dict[str, float]] = {
     "recognition": {
         "faces_per_cell": 2,
@@ -26,7 +26,7 @@ SHORT: dict[str, dict[str, float]] = {
     "similarity": {"faces_per_group": 2},
     "naming": {"faces_per_group": 1, "study_minimum": 1, "feedback_duration": 0.5},
 }
-_SHORT_CYCLES = {"training_1": 2, "training_2": 1, "training_3": 1, "test": 1}
+_SHORT_CYCLES = {"training_1": 1, "training_2": 1, "training_3": 1, "test": 1}
 PROTOCOLS = tuple(SHORT)
 
 

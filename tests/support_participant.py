@@ -24,7 +24,11 @@ QUICK = {
     },
     "memorability": {"pace": "self", "duration": 60},
     "similarity": {},
-    "naming": {"study_minimum": 0, "feedback_duration": 0.05},
+    "naming": {
+        "training_1": {"cycles": 2, "instructions": "Learn."},
+        "study_minimum": 0,
+        "feedback_duration": 0.05,
+    },
 }
 
 

@@ -1,6 +1,7 @@
 """People's sessions without a window: the real runner and record, on a clock that jumps."""
 
 import random
+from contextlib import ExitStack
 
 from facespace.data.journal import DurableJournal
 from facespace.data.registry import Registry
@@ -48,10 +49,8 @@ class Sitter(NoScreen):
 def register(root, protocol, participant=None, group="A", kind="real"):
     study = Study.open(root)
     setup = Setup.load(study, protocol)
-    with Registry.editing(study, kind) as registry:
-        session, held = registry.add(setup.header(registry, participant, group, {}))
-    held.release()
-    return session
+    with Registry.editing(study, kind) as registry, ExitStack() as held:
+        return registry.add(setup.header(registry, participant, group, {}), held)
 
 
 def run(session, sitter=None, resuming=False):

@@ -190,11 +190,11 @@ def test_sessions_in_format_1_still_open_whole():
         "recognition": 8,
         "rating": 16,
         "similarity": 15,
-        "naming": 20,
+        "naming": 16,
     }
     for file in folder.glob("*.csv"):
         written = pd.read_csv(file).query("phase != 'study'")
         read = data.task(written["task"].iloc[0])
         assert list(read["response"].replace("", None).dropna()) == list(written["response"].dropna())
         assert list(read["rt"]) == pytest.approx(list(written["rt"]))
-    assert list(data.questionnaire["label"]) == ["some"]
+    assert list(data.questionnaire["label"]) == ["none"]

@@ -99,7 +99,7 @@ def test_taps_held_keys_the_number_pad_and_silence(desk, study):
 
 
 def test_sixty_instant_clicks_are_caught_and_a_held_button_answers_once(desk, study):
-    test = {"cycles": 13, "instructions": "Name them."}
+    test = {"cycles": 14, "instructions": "Name them."}
     person = seat(desk, study, "naming", test=test)
     person.play(stop=lambda: len(person.sent) == 60)
     row = person.next_trial()
