@@ -102,7 +102,9 @@ class Batch:
             cells = self.trials[column].array
             is_text = isinstance(cells, pd.Categorical)
             table[column] = (
-                _text(cells.categories, cells.codes[chosen]) if is_text else np.asarray(cells)[chosen]
+                _text(cells.categories, cells.codes[chosen])
+                if is_text
+                else np.asarray(cells)[chosen].astype(float)
             )
         return pd.DataFrame(table, copy=False)
 

@@ -37,10 +37,12 @@ _WORDS = {"yes": "1", "y": "1", "old": "1", "no": "0", "n": "0", "new": "0"}
 
 
 def relabel(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
-    """A categorical column with each label changed, and with blanks as empty text."""
-    labels = [change(label) for label in [*column.cat.categories.tolist(), ""]]
+    """A categorical column with each label changed."""
+    before = column.cat.categories.tolist()
+    if (labels := [change(label) for label in before]) == before:
+        return column
     codes, distinct = pd.factorize(np.array(labels, object))
-    recoded = codes.astype(np.min_scalar_type(-len(labels)))[column.array.codes]
+    recoded = codes.astype(column.array.codes.dtype)[column.array.codes]
     return pd.Series(pd.Categorical.from_codes(recoded, pd.Index(distinct), validate=False), column.index)
 
 
@@ -127,9 +129,14 @@ class Cleaner:
     def _to_numbers(self, column: str) -> None:
         cells = self.trials[column]
         words = _WORDS if column in ("studied", "correct", "interrupted") else {}
-        values = lookup(cells, lambda labels: to_numbers(labels.str.casefold().replace(words)))
-        self._refuse(lookup(cells, lambda labels: _is_text(labels, words)), column, "is not a number")
-        self.trials[column] = values
+        labels = pd.Series(cells.cat.categories, dtype=str).str.casefold()
+        values = to_numbers(labels.replace(words))
+        if (text := (values.isna() & ~labels.isin(MISSING)).to_numpy()).any():
+            self._refuse(text[cells.array.codes], column, "is not a number")
+        # Counts are exact in half the memory.
+        self.trials[column] = values.to_numpy(float if column == "planned_duration" else np.float32)[
+            cells.array.codes
+        ]
 
     def _check_labels(self) -> None:
         trials = self.trials
@@ -225,8 +232,3 @@ class Cleaner:
 def as_a_spreadsheet_would(label: str) -> str:
     """What is left of a label that has been through one: `007` and `7.0` are `7`."""
     return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", label).casefold()
-
-
-def _is_text(labels: pd.Series, words: dict[str, str]) -> pd.Series:
-    folded = labels.str.casefold()
-    return to_numbers(folded.replace(words)).isna() & ~folded.isin(MISSING)

@@ -9,7 +9,7 @@ import pandas as pd
 from ..protocols.errors import FacespaceError, listing
 from .cleaning import Cleaner, as_a_spreadsheet_would
 from .import_map import ImportMap, Source, load_map
-from .reading import as_trials
+from .reading import Pile
 from .tables import MISSING, column_name, numbers, read_table, refuse, table_bytes
 
 
@@ -61,7 +61,9 @@ def convert(file: Path, mapping: ImportMap) -> pd.DataFrame:
     converted.attrs = table.attrs
     if scale := mapping.scale:
         converted = converted.assign(scale_min=str(scale.min), scale_max=str(scale.max))
-    for problem in Cleaner(as_trials(converted)).problems.values():
+    pile = Pile()
+    pile.add_text(converted)
+    for problem in Cleaner(pile.take()).problems.values():
         raise FacespaceError(f"{file}, {problem}. Mend the file or the map.")
     if scale and scale.reversed:
         converted["response"] = scale.min + scale.max - numbers(converted, "response")

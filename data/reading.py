@@ -1,6 +1,6 @@
 """Many trial files as one table of text, with the reason for each file that could not be read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -20,13 +20,10 @@ from .tables import MAX_MEGABYTES, MissingColumnsError, numbers, read_table
 REQUIRED = ("participant", "task")
 MEASURES = ("rt", "onset", "duration", "gap")  # the columns with too many values to take one by one
 TEXT = tuple(column for column in MEANINGS if column not in MEASURES)
-SCHEMA = pa.schema(
-    [(column, pa.dictionary(pa.int32(), pa.string())) for column in TEXT]
-    + [(m, pa.float64()) for m in MEASURES]
-)
-PARSED_TOGETHER = 2**23  # bytes
+PARSED_TOGETHER = 2**21  # bytes
 TORN = "the half-written last line was left out"
 
+_TYPES = dict.fromkeys(TEXT, pa.dictionary(pa.int32(), pa.string())) | dict.fromkeys(MEASURES, pa.float64())
 _AS_WRITTEN = ",".join(OPENING).encode()
 _WHOLE_ENDINGS = tuple(f",{kind}".encode() for kind in KINDS)
 
@@ -34,30 +31,61 @@ _WHOLE_ENDINGS = tuple(f",{kind}".encode() for kind in KINDS)
 @dataclass
 class TrialFile:
     path: Path
+    number: int
     sha256: str = ""
     problem: str = ""
     foreign: bool = False  # readable, but some other kind of table
     notes: list[str] = field(default_factory=list)
 
 
-class _Body(NamedTuple):
-    number: int
+class _Waiting(NamedTuple):
+    file: TrialFile
     raw: bytes
-    start: int  # of the first trial
+
+
+class Pile:
+    """Rows from many files. Text is kept as a byte or two a cell, with each column's labels apart."""
+
+    def __init__(self) -> None:
+        self._labels = {column: {"": 0} for column in TEXT}
+        self._parts: dict[str, list[np.ndarray]] = {column: [] for column in (*_TYPES, "file", "row")}
+        self.add(pa.table({}), [], [])
+
+    def add(self, table: pa.Table, file: Sequence[int] | np.ndarray, row: Sequence[int] | np.ndarray) -> None:
+        present = {name: table[name].combine_chunks() for name in table.column_names}
+        for column, labels in self._labels.items():
+            codes = np.broadcast_to(np.int8(0), len(row))
+            if (cells := present.get(column)) is not None:
+                known = [labels.setdefault(label, len(labels)) for label in cells.dictionary.to_pylist()]
+                codes = np.array(known, np.min_scalar_type(-len(labels))).take(cells.indices.to_numpy())
+            self._parts[column].append(codes)
+        for column in MEASURES:
+            self._parts[column].append(
+                np.array(present[column]) if column in present else np.full(len(row), np.nan)
+            )
+        self._parts["file"].append(np.asarray(file, np.int32))
+        self._parts["row"].append(np.asarray(row, np.int32))
+
+    def add_text(self, table: pd.DataFrame, file: int = 0) -> None:
+        """A table from `read_table`."""
+        columns = {name: pa.array(table[name].tolist(), _TYPES[name]) for name in TEXT if name in table}
+        columns |= {name: pa.array(numbers(table, name)) for name in MEASURES if name in table}
+        self.add(pa.table(columns), np.full(len(table), file), table.index.to_numpy())
+
+    def take(self) -> pd.DataFrame:
+        """Text columns as categories, with `file` (a position) and `row`. It empties the pile."""
+        columns = {}
+        for column in list(self._parts):
+            values, labels = np.concatenate(self._parts.pop(column)), self._labels.get(column)
+            columns[column] = pd.Categorical.from_codes(values, pd.Index([*labels])) if labels else values
+        return pd.DataFrame(columns, copy=False)
 
 
 def read_trials(paths: Sequence[Path]) -> tuple[list[TrialFile], pd.DataFrame]:
-    """The files, and their rows: text columns as categories, with `file` (a position) and `row`."""
-    files = [TrialFile(path) for path in paths]
-    table = pa.concat_tables([_located(SCHEMA.empty_table(), [], []), *_parts(files)])
-    return files, table.unify_dictionaries().to_pandas(split_blocks=True, use_threads=False)
-
-
-def _parts(files: list[TrialFile]) -> Iterator[pa.Table]:
     """Files just as facespace wrote them are parsed many at once. The others go through the table reader."""
-    waiting: dict[bytes, list[_Body]] = {}
-    size = 0
-    for number, file in enumerate(files):
+    files, pile = [TrialFile(path, number) for number, path in enumerate(paths)], Pile()
+    waiting: dict[bytes, list[_Waiting]] = {}
+    for file in files:
         try:
             raw = read_bytes(file.path, MAX_MEGABYTES)
         except FacespaceError as error:
@@ -66,80 +94,51 @@ def _parts(files: list[TrialFile]) -> Iterator[pa.Table]:
         file.sha256 = sha256(raw).hexdigest()
         header = raw[: raw.find(b"\n") + 1]
         if not (header.startswith(_AS_WRITTEN) and header.endswith(b",kind\n")):
-            yield from _read_one(file, number, raw)
+            _read_one(pile, file, raw)
             continue
         if not raw.endswith(b"\n"):
             torn = not raw.endswith(_WHOLE_ENDINGS)
             raw = whole_lines(raw) if torn else raw + b"\n"
             file.notes += [TORN] * torn
-        waiting.setdefault(header, []).append(_Body(number, raw, len(header)))
-        if (size := size + len(raw)) > PARSED_TOGETHER:
-            yield from (
-                part for header, bodies in waiting.items() for part in _read_many(files, header, bodies)
-            )
-            waiting, size = {}, 0
-    yield from (part for header, bodies in waiting.items() for part in _read_many(files, header, bodies))
+        waiting.setdefault(header, []).append(_Waiting(file, raw))
+        if len(waiting[header]) * len(raw) > PARSED_TOGETHER:
+            _read_many(pile, header, waiting.pop(header))
+    for header, alike in waiting.items():
+        _read_many(pile, header, alike)
+    return files, pile.take()
 
 
-def _read_many(files: list[TrialFile], header: bytes, bodies: list[_Body]) -> Iterator[pa.Table]:
-    joined = b"".join([header, *(memoryview(body.raw)[body.start :] for body in bodies)])
-    lengths = [np.count_nonzero(np.frombuffer(body.raw, np.uint8) == ord("\n")) - 1 for body in bodies]
-    names = header.split(b",")
+def _read_many(pile: Pile, header: bytes, alike: list[_Waiting]) -> None:
+    joined = b"".join([header, *(memoryview(raw)[len(header) :] for _, raw in alike)])
+    lengths = [int(np.count_nonzero(np.frombuffer(raw, np.uint8) == ord("\n"))) - 1 for _, raw in alike]
     try:
-        table = csv.read_csv(
-            pa.BufferReader(joined),
-            csv.ReadOptions(use_threads=False, block_size=len(joined) + 1),
-            convert_options=csv.ConvertOptions(
-                column_types=SCHEMA, include_columns=SCHEMA.names, include_missing_columns=True
-            ),
-        )
-    except pa.ArrowException:
-        table = None
-    if table is not None and len(table) == sum(lengths) and len(set(names)) == len(names):
-        numbers_ = np.repeat([body.number for body in bodies], lengths)
-        yield _located(table, numbers_, np.concatenate([np.arange(2, length + 2) for length in lengths]))
-    elif len(bodies) == 1:
-        yield from _read_one(files[bodies[0].number], bodies[0].number, bodies[0].raw)
+        reading = csv.ReadOptions(use_threads=False, block_size=len(joined) + 1)
+        table = csv.read_csv(pa.BufferReader(joined), reading, None, csv.ConvertOptions(column_types=_TYPES))
+        names = table.column_names
+    except (pa.ArrowException, UnicodeError):
+        table, names = None, []
+    if table is not None and len(table) == sum(lengths) and len(_TYPES.keys() & names) == len(names):
+        rows = np.concatenate([np.arange(2, length + 2) for length in lengths])
+        pile.add(table, np.repeat([file.number for file, _ in alike], lengths), rows)
+    elif len(alike) == 1:
+        _read_one(pile, *alike[0])
     else:  # halve until the odd file stands alone
-        yield from _read_many(files, header, bodies[: len(bodies) // 2])
-        yield from _read_many(files, header, bodies[len(bodies) // 2 :])
+        _read_many(pile, header, alike[: len(alike) // 2])
+        _read_many(pile, header, alike[len(alike) // 2 :])
 
 
-def _read_one(file: TrialFile, number: int, raw: bytes) -> Iterator[pa.Table]:
+def _read_one(pile: Pile, file: TrialFile, raw: bytes) -> None:
     try:
         table = read_table(file.path, REQUIRED, raw)
-        if _ends_in_half_a_kind(table):
-            table = table.iloc[:-1]
-            table.attrs["torn"] = True
-        yield _typed(table, number)
-        file.notes += [TORN] * table.attrs["torn"]
+        half_a_kind = _ends_in_half_a_kind(table)
+        pile.add_text(table.iloc[: len(table) - half_a_kind], file.number)
+        file.notes += [TORN] * (half_a_kind or table.attrs["torn"])
     except FacespaceError as error:
         file.problem, file.foreign = str(error), isinstance(error, MissingColumnsError)
-
-
-def _typed(table: pd.DataFrame, number: int) -> pa.Table:
-    columns = {
-        name: pa.array(table[name].tolist(), pa.string()).dictionary_encode()
-        for name in TEXT
-        if name in table
-    }
-    columns |= {name: pa.array(numbers(table, name)) for name in MEASURES if name in table}
-    whole = [columns.get(column.name, pa.nulls(len(table), column.type)) for column in SCHEMA]
-    return _located(pa.table(whole, schema=SCHEMA), np.full(len(table), number), table.index.to_numpy())
-
-
-def as_trials(table: pd.DataFrame) -> pd.DataFrame:
-    """One table of text, in the form that `read_trials` gives."""
-    return _typed(table, 0).to_pandas()
 
 
 def _ends_in_half_a_kind(table: pd.DataFrame) -> bool:
     if table.empty or table.columns[-1] != "kind" or "session_id" not in table:
         return False
-    return any(kind.startswith(last := table["kind"].iloc[-1]) and kind != last for kind in KINDS)
-
-
-def _located(table: pa.Table, file: Sequence[int] | np.ndarray, row: Sequence[int] | np.ndarray) -> pa.Table:
-    return table.append_column("file", pa.array(file, pa.int32())).append_column(
-        "row", pa.array(row, pa.int32())
-    )
+    last = table["kind"].iloc[-1]
+    return any(kind.startswith(last) and kind != last for kind in KINDS)
