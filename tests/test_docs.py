@@ -1,0 +1,164 @@
+"""The manual's commands and examples run, and it covers every option and column."""
+
+import doctest
+import importlib
+import re
+import shlex
+import shutil
+import typing
+from pathlib import Path
+
+import pytest
+import typer.main
+import yaml
+from support_runner import crash_at, record, register, run
+
+import facespace.analysis as api
+from facespace.cli import app
+from facespace.data.columns import MEANINGS
+from facespace.data.import_map import ImportMap
+from facespace.data.sessions import Header
+from facespace.protocols.formats import Format
+from facespace.protocols.observer import ObserverParameters
+from facespace.protocols.settings import Settings, YamlFile
+from facespace.protocols.study import StudySettings
+from facespace.protocols.tasks import TASKS
+from support import facespace
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+MANUAL = "\n".join(PAGES.values())
+# These wait for a person or a cluster, or are run by tests of their own. Here their arguments are checked.
+ELSEWHERE = re.compile(r"^(run|console|demo)\b|--display|--scheduler")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^ *```{language}\n(.*?)^ *```", PAGES[page])
+
+
+def commands(page):
+    return [
+        shlex.split(line, comments=True)
+        for line in re.findall(r"(?m)^ +(?:\S*/)?facespace (.*)", PAGES[page])
+    ]
+
+
+def prepare_running(study, request):
+    run(register(study, "recognition", "007"), crash_at(5))
+
+
+def prepare_analysing(study, request):
+    reference = request.getfixturevalue("reference")
+    record(study, "recognition")
+    (study / "old").mkdir()
+    shutil.copy(reference / "recognition/singmann2013.csv", study / "old/singmann.csv")
+    shutil.copy(reference / "psychopy-builder/01_M_shortexp.csv", study / "old/01_M.csv")
+    (study / "singmann.yaml").write_text(blocks("analysing.md", "yaml")[1])
+
+
+def prepare_stimuli(study, request):
+    london = request.getfixturevalue("reference") / "london"
+    shutil.copy(london / "london_info.csv", study)
+    for smile in sorted(london.glob("smiling_front/*.jpg"))[:10]:  # a part of the set, for speed
+        for file in london.glob(f"*/{smile.name[:3]}_*"):
+            (study / "london" / file.parent.name).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, study / "london" / file.parent.name)
+
+
+def prepare_piloting(study, request):
+    for name in "recognition", "naming":
+        shutil.copy(request.getfixturevalue("full_study").protocol_files[name], study / "protocols")
+    facespace("simulate", "naming", "--n", 4, "--seed", 9, cwd=study)
+    (study / "data/simulated").rename(study / "data/pilot")
+
+
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if commands(page)])
+def test_commands(page, study, request):
+    globals().get(f"prepare_{Path(page).stem}", lambda *_: None)(study, request)
+    for words in commands(page):
+        if ELSEWHERE.search(" ".join(words)):
+            typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
+        else:
+            facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=study)
+
+
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if blocks(page, "python")])
+def test_python_examples(page):
+    names = {}
+    for example in blocks(page, "python"):
+        exec(example, names)
+
+
+def test_yaml_examples(tmp_path):
+    least = {"title": "T", "seed": "1", "face_groups": ["A", "B"], "observer_groups": {"A": "A"}}
+    for example in (example for page in PAGES for example in blocks(page, "yaml")):
+        file = YamlFile(tmp_path, example)
+        if "task" in file.values:
+            file.validate(ImportMap)
+        elif "preset" in file.values:
+            assert yaml.safe_load(example).keys() <= {"preset", *Format.model_fields}
+        else:
+            StudySettings.model_validate(least | file.values)
+
+
+def test_docstring_examples():
+    files = [
+        file
+        for package in ("analysis", "data", "experiments", "stimuli")
+        for file in (ROOT / package).rglob("*.py")
+    ]
+    names = [
+        ".".join(file.relative_to(ROOT).with_suffix("").parts)
+        for file in files
+        if ">>>" in file.read_text("utf-8")
+    ]
+    results = [doctest.testmod(importlib.import_module(f"facespace.{name}")) for name in names]
+    assert results and all(result.attempted and not result.failed for result in results)
+
+
+def options_of(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, Settings):
+        for name, field in annotation.model_fields.items():
+            yield name
+            yield from options_of(field.annotation)
+    for part in typing.get_args(annotation):
+        yield from options_of(part)
+
+
+def test_every_setting_column_and_function_is_documented():
+    in_code = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", MANUAL))))
+    models = [*TASKS.values(), StudySettings, ObserverParameters, ImportMap, Format]
+    assert {option for model in models for option in options_of(model)} - in_code == set()
+    assert {*Header.model_fields, *api.__all__} - in_code == set()
+    assert [
+        column for column, meaning in MEANINGS.items() if f"| {meaning} |" not in PAGES["data-format.md"]
+    ] == []
+
+
+def test_every_command_and_option_is_documented():
+    def walk(command):
+        yield from (
+            option for parameter in command.params for option in parameter.opts if option.startswith("--")
+        )
+        for name, part in getattr(command, "commands", {}).items():
+            yield name
+            yield from walk(part)
+
+    assert [
+        word for word in walk(typer.main.get_command(app)) if not re.search(rf"[` ]{word}\b", MANUAL)
+    ] == []
+
+
+def test_links_lead_somewhere():
+    for name, text in PAGES.items():
+        page = ROOT / name if name == "README.md" else ROOT / "docs" / name
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            file = page.parent / target if target else page
+            assert file.exists(), (name, target)
+            headings = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8")) if anchor else []
+            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                name,
+                anchor,
+            )
