@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 
 from ..protocols.errors import listing
 from .dataset import CannotAnalyseError
-from .variables import Variables, as_table, require_faces, z_scores
+from .variables import Variables, as_variables, require_faces, z_scores
 
 
 class CollinearError(CannotAnalyseError):
@@ -56,7 +56,7 @@ def canonical_correlation(x: Variables, y: Variables) -> CanonicalCorrelation:
 
 
 def _matched(first: Variables, second: Variables) -> tuple[pd.DataFrame, pd.DataFrame]:
-    x, y = as_table(first), as_table(second)
+    x, y = as_variables(first), as_variables(second)
     if all(isinstance(side, pd.DataFrame | pd.Series) for side in (first, second)) and not x.index.equals(
         y.index
     ):

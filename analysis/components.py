@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .dataset import CannotAnalyseError
-from .variables import Variables, as_table, finite_values, require_faces, z_scores
+from .variables import Variables, as_variables, finite_values, require_faces, z_scores
 
 _MOST_SWEEPS = 2000
 
@@ -37,7 +37,7 @@ def varimax(loadings: Variables) -> Any:
            [0.71, 0.  ],
            [0.  , 0.57]])
     """
-    values = finite_values(as_table(loadings))
+    values = finite_values(as_variables(loadings))
     principal = values @ np.linalg.eigh(values.T @ values)[1][:, ::-1]
     rotated = _arranged(_rotate(principal[None])[0])
     return _labelled(rotated, loadings.index) if isinstance(loadings, pd.DataFrame) else rotated
@@ -54,7 +54,7 @@ def principal_components(table: Variables, keep_above: float = 0.10, keep: int |
     >>> principal_components(table).variance.round(2).tolist()
     [0.67, 0.33]
     """
-    table = as_table(table)
+    table = as_variables(table)
     require_faces(len(table), max(table.shape[1] + 1, 3), table.shape[1])
     z = z_scores(table)
     shares, every = _principal_axes(z.T @ z / (len(z) - 1))

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
 from ..protocols.choices import Choices
 from ..protocols.errors import FacespaceError
+from ..protocols.seeds import stream
 from ..stimuli.faceset import FaceSet
 
 
@@ -49,4 +49,4 @@ class Dataset:
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each use, so that no result depends on which stages ran before."""
-        return np.random.default_rng([self.seed, crc32(purpose.encode())])
+        return stream(self.seed, purpose)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
 from ..protocols.errors import FacespaceError, listing
-from .matrices import as_table, check_option, squared_correlation
+from .matrices import as_matrix, check_option, squared_correlation
 
 Loss = Literal["sse", "likelihood"]
 
@@ -47,7 +47,7 @@ def fit_gcm(
     1.386
     """
     check_option("loss", loss, Loss)
-    points, table = as_table(coordinates, "coordinates"), as_table(confusions, "confusions")
+    points, table = as_matrix(coordinates, "coordinates"), as_matrix(confusions, "confusions")
     labelled = isinstance(coordinates, pd.DataFrame) and isinstance(confusions, pd.DataFrame)
     places, given = points.to_numpy(), table.to_numpy()
     if not np.isfinite(places).all() or not np.ptp(places, axis=0).any():

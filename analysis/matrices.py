@@ -16,7 +16,7 @@ def check_option(name: str, value: str, allowed: Any) -> None:
         raise FacespaceError(f"{name} cannot be '{value}'. {suggest(str(value), get_args(allowed))}")
 
 
-def as_table(values: pd.DataFrame | ArrayLike, name: str) -> pd.DataFrame:
+def as_matrix(values: pd.DataFrame | ArrayLike, name: str) -> pd.DataFrame:
     """A table of numbers with distinct labels. An array's labels are its positions."""
     try:
         numbers = values.to_numpy(float) if isinstance(values, pd.DataFrame) else np.asarray(values, float)
@@ -37,7 +37,7 @@ def pair_values(matrix: pd.DataFrame | ArrayLike, name: str) -> tuple[pd.Index, 
 
     Columns are matched to rows by label. The two triangles are averaged, and either may be blank.
     """
-    table = as_table(matrix, name)
+    table = as_matrix(matrix, name)
     rows, columns = (list(map(str, axis.tolist())) for axis in table.axes)
     if odd := sorted({*rows} ^ {*columns}):
         raise FacespaceError(

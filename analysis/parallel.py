@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
-from rich.console import Console
-from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
+from ..data.progress import with_progress
 from ..protocols.errors import FacespaceError
 
 T = TypeVar("T")
@@ -35,13 +34,8 @@ def repeat(job: Job[T], times: int, rng: np.random.Generator, label: str, batch:
     """
     streams = rng.spawn(times)
     batches = [streams[start : start + batch] for start in range(0, times, batch)]
-    pool, console, results = _pool.get(), Console(stderr=True), []
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task(label, total=times)
-        for done in pool.run(job, batches) if pool else (_run(job, streams) for streams in batches):
-            results += done
-            progress.advance(bar, len(done))
-    return results
+    done = pool.run(job, batches) if (pool := _pool.get()) else (_run(job, streams) for streams in batches)
+    return [result for results in with_progress(done, label, len(batches)) for result in results]
 
 
 @contextmanager

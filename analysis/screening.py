@@ -29,7 +29,7 @@ EXCLUSIONS = ("manual", "quality")  # the report also gives the main results wit
 
 def choose_kind(accounts: list[Account], kind: str | None) -> str:
     """Real sessions if there are any, even damaged ones, else pilots, else simulated."""
-    present = {account.kind for account in accounts}
+    present = {account.kind for account in accounts if account.session_id or account.stage != "unreadable"}
     kind = kind or next((kind for kind in KINDS if kind in present), "real")
     for account in accounts:
         if account.kind != kind:

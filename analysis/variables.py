@@ -10,7 +10,7 @@ from .dataset import CannotAnalyseError
 Variables = pd.DataFrame | pd.Series | ArrayLike
 
 
-def as_table(variables: Variables) -> pd.DataFrame:
+def as_variables(variables: Variables) -> pd.DataFrame:
     """A row a case and a column a variable. An array's are numbered from 0."""
     if isinstance(variables, pd.DataFrame):
         return variables

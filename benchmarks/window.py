@@ -18,10 +18,29 @@ from facespace.experiments.seating import window
 from facespace.experiments.setup import Setup
 from facespace.experiments.steps import Progress, Trial
 from facespace.experiments.studies import create_study
-from support import Record, edit, open_desk, wait_for
+from support import COMMAND, Record, edit, open_desk, wait_for
 
 EVENTS = 200
 SPAWN = multiprocessing.get_context("spawn")
+# Xvfb has no refresh, so here each flip is made to wait for the next sixtieth of a second.
+AT_60_HZ = [
+    *COMMAND[:2],
+    "-c",
+    """
+import math
+from facespace.cli import main
+from facespace.experiments.screen import PsychoPyScreen
+
+def flip(screen):
+    refresh = math.ceil(screen.now() * 60) / 60
+    screen.window.flip()
+    screen._wait(refresh)
+    return screen.now()
+
+PsychoPyScreen.flip = flip
+main()
+""",
+]
 
 
 def measure(rng):
@@ -121,15 +140,18 @@ def _long_session(desk, study):
         response_gap=0.05,
         break_every=0,
     )
-    rows, _ = _run(desk, study, "typicality", "1")
-    block = rows[rows["block"] == 1]
-    late = 1000 * (block["onset"] - block["onset"].iloc[0] - 0.2 * np.arange(len(block)))
-    error = 1000 * (rows["duration"] - 0.1)
-    drift = late.iloc[-20:].median() - late.iloc[:20].median()
-    fit = f"drift {drift:z.2f} ms; durations off by {error.mean():z.2f} ms, SD {error.std():.2f} ms"
-    yield Result(
-        "a fixed pace", f"{len(block)} trials on end", fit=fit, target="no drift", met=abs(drift) < 5
-    )
+    for participant, (screen, command) in enumerate({"no sync": COMMAND, "emulated 60 Hz": AT_60_HZ}.items()):
+        rows, _ = _run(desk, study, "typicality", str(participant), command)
+        block = rows[rows["block"] == 1]
+        late = 1000 * (block["onset"] - block["onset"].iloc[0] - 0.2 * np.arange(len(block)))
+        error = 1000 * (rows["duration"] - 0.1)
+        drift = late.iloc[-20:].median() - late.iloc[:20].median()
+        fit = (
+            f"drift {drift:z.2f} ms; durations off by {error.mean():z.2f} ms, SD {error.std():.2f} ms; "
+            f"{rows['dropped_frames'].sum()} frames dropped"
+        )
+        size = f"{len(block)} trials on end"
+        yield Result(f"a fixed pace, {screen}", size, fit=fit, target="no drift", met=abs(drift) < 5)
 
     edit(study / "protocols/similarity.yaml", blank=0.06)
     rows, memory = _run(desk, study, "similarity", "2")
@@ -142,9 +164,11 @@ def _long_session(desk, study):
     )
 
 
-def _run(desk, study, protocol, participant):
+def _run(desk, study, protocol, participant, command=COMMAND):
     """The rows, and the memory in use at each."""
-    process = desk.start("run", protocol, "--participant", participant, "--group", "A", cwd=study)
+    process = desk.start(
+        "run", protocol, "--participant", participant, "--group", "A", cwd=study, command=command
+    )
     file, memory = Record(study, protocol, participant).file(".csv"), []
     wait_for(file.exists)
     with suppress(psutil.Error):

@@ -89,15 +89,10 @@ def simulate_with_progress(
     simulator: "Simulator", setup: "Setup", sizes: Mapping[str, int], window: bool = False
 ) -> bool:
     """Whether all the sessions ran to their end."""
-    from rich.console import Console
-    from rich.progress import track
+    from ..data.progress import with_progress
 
-    terminal, total = Console(stderr=True, markup=False), sum(sizes.values())
-    sessions = simulator.run(setup, sizes, window)
-    hidden = window or not terminal.is_terminal
-    done = sum(
-        1 for _ in track(sessions, "Simulating", total, console=terminal, transient=True, disable=hidden)
-    )
+    total, sessions = sum(sizes.values()), simulator.run(setup, sizes, window)
+    done = sum(1 for _ in (sessions if window else with_progress(sessions, "Simulating", total)))
     if total:
         print(f"{setup.name}: {done} simulated")
     return done == total

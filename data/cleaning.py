@@ -14,7 +14,7 @@ from ..protocols.tasks import TASKS
 from .cells import unescape
 from .columns import KINDS
 from .reading import TEXT
-from .tables import MISSING, column_name, to_numbers
+from .tables import MISSING, fold, to_numbers
 
 COUNTS = ("trial", "block", "cycle", "scale_min", "scale_max", "planned_trials", "dropped_frames")
 NUMBERS = (*COUNTS, "planned_duration", "studied", "correct", "interrupted", "generated_faces")
@@ -57,14 +57,16 @@ class Cleaner:
     def __init__(self, trials: pd.DataFrame, groups: Iterable[str] = (), faces: Iterable[str] = ()) -> None:
         self.trials, self.problems = trials, dict[int, str]()
         for column in TEXT:
-            trials[column] = relabel(trials[column], lambda cell: normalize("NFC", unescape(cell.strip())))
+            trials[column] = relabel(
+                trials[column], lambda cell: normalize("NFC", unescape(cell.strip("\0").strip()))
+            )
         for column in ("task", "kind", "phase", "question", "expression"):
-            trials[column] = relabel(trials[column], column_name)
+            trials[column] = relabel(trials[column], fold)
         self._drop_empty_rows()
-        self._respell(GROUPS, str.casefold, groups)
+        self._respell(GROUPS, fold, groups)
         self._respell(FACES, as_a_spreadsheet_would, faces)
         self._respell(("protocol",), str.casefold, ())
-        self._respell(("list",), as_a_spreadsheet_would, ())
+        self.trials["list"] = relabel(self.trials["list"], as_a_spreadsheet_would)
         self._identify_sessions()
         for column in NUMBERS:
             self._to_numbers(column)

@@ -10,7 +10,7 @@ from ..protocols.errors import FacespaceError, listing
 from .cleaning import Cleaner, as_a_spreadsheet_would
 from .import_map import ImportMap, Source, load_map
 from .reading import Pile
-from .tables import MISSING, column_name, numbers, read_table, refuse, table_bytes
+from .tables import MISSING, fold, numbers, read_table, refuse, table_bytes
 
 
 def import_files(files: Sequence[Path], map_name: str, folder: Path) -> dict[Path, tuple[Path, int]]:
@@ -43,9 +43,9 @@ def convert(file: Path, mapping: ImportMap) -> pd.DataFrame:
     sources = [source for each in (mapping.columns, *by_question.values()) for source in each.values()]
     table = read_table(file, {*mapping.keep, *mapping.need, *(name for s in sources for name in s.column)})
     for column, wanted in mapping.keep.items():
-        table = table[table[column_name(column)].map(_plain).isin([_plain(value) for value in wanted])]
+        table = table[table[fold(column)].map(_plain).isin([_plain(value) for value in wanted])]
     for column in mapping.need:
-        table = table[~table[column_name(column)].str.casefold().isin(MISSING)]
+        table = table[~table[fold(column)].str.casefold().isin(MISSING)]
     if table.empty:
         raise FacespaceError(f"{file}: no rows pass the map's keep and need.")
 
@@ -77,7 +77,7 @@ def _plain(cell: str) -> str:
 
 def _column(table: pd.DataFrame, target: str, source: Source) -> pd.Series:
     if source.column:
-        parts = [table[column_name(name)] for name in source.column]
+        parts = [table[fold(name)] for name in source.column]
         blank = pd.concat([part.str.casefold().isin(MISSING) for part in parts], axis=1).all(axis=1)
         cells = reduce(lambda left, right: left + " " + right, parts)
         cells = cells.mask(blank, "")

@@ -17,7 +17,7 @@ from .columns import KINDS, MEANINGS, OPENING
 from .durable import whole_lines
 from .tables import MAX_MEGABYTES, MissingColumnsError, numbers, read_table
 
-REQUIRED = ("participant", "task")
+REQUIRED = ("participant", "task", "response")
 MEASURES = ("rt", "onset", "duration", "gap")  # the columns with too many values to take one by one
 TEXT = tuple(column for column in MEANINGS if column not in MEASURES)
 PARSED_TOGETHER = 2**21  # bytes
@@ -130,7 +130,7 @@ def _read_many(pile: Pile, header: bytes, alike: list[_Waiting]) -> None:
 def _read_one(pile: Pile, file: TrialFile, raw: bytes) -> None:
     try:
         table = read_table(file.path, REQUIRED, raw)
-        half_a_kind = _ends_in_half_a_kind(table)
+        half_a_kind = not raw.endswith(b"\n") and _ends_in_half_a_kind(table)
         pile.add_text(table.iloc[: len(table) - half_a_kind], file.number)
         file.notes += [TORN] * (half_a_kind or table.attrs["torn"])
     except FacespaceError as error:

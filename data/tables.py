@@ -27,9 +27,9 @@ class MissingColumnsError(FacespaceError):
     """The file is some other table."""
 
 
-def column_name(header: str) -> str:
-    """`Face Group ` and `face_group` are the same column."""
-    return re.sub(r"[\s_-]+", "_", header.strip().casefold())
+def fold(label: str) -> str:
+    """The same for `Face Group ` and `face_group`, and for both ways of encoding an accent."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", label).strip().strip(".").casefold())
 
 
 def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = None) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = N
     `attrs["torn"]` is set where a half-written last line was left out.
     """
     raw = read_bytes(path, MAX_MEGABYTES) if raw is None else raw
-    required = [column_name(name) for name in required]
+    required = [fold(name) for name in required]
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return _read_workbook(path, raw, required)
     text = unicodedata.normalize("NFC", decode(raw))
@@ -64,7 +64,7 @@ def _best_header(rows: Iterator[list[str]], required: list[str]) -> tuple[tuple[
     """How well the likeliest header fits, and its position."""
     best = (0, 0), 0
     for position, row in zip(range(HEADER_WITHIN), rows, strict=False):
-        names = {column_name(cell) for cell in row} - {""}
+        names = {fold(cell) for cell in row} - {""}
         fit = len(names.intersection(required)), len(names) if required else min(len(names), 2)
         if fit > best[0]:
             best = fit, position
@@ -98,7 +98,7 @@ def _tabulate(path: Path, rows: Rows, required: list[str], may_be_torn: bool) ->
     if not any(map(any, rows)):
         raise FacespaceError(f"{path}: the file is empty.")
     top = _best_header(iter(rows), required)[1]
-    header = [column_name(unescape(cell)) for cell in rows[top]]
+    header = [fold(unescape(cell)) for cell in rows[top]]
     named = [name for name in header if name]
     if lacking := [name for name in required if name not in header]:
         raise MissingColumnsError(f"{path}: no column {listing(lacking)}. It has: {listing(named)}.")

@@ -1,7 +1,6 @@
 """What all plans share: who a plan is for, and which faces it may use."""
 
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -9,13 +8,9 @@ import pandas as pd
 from ..data.columns import Row
 from ..protocols.base import Protocol
 from ..protocols.errors import FacespaceError, listing
+from ..protocols.seeds import stream
 from ..protocols.tasks import GroupedProtocol
 from ..stimuli import labels
-
-
-def stream(seed: int, *purpose: object) -> np.random.Generator:
-    """A random stream that depends on the seed and the purpose alone."""
-    return np.random.default_rng([seed, *(crc32(str(part).encode()) for part in purpose)])
 
 
 def shuffled(items: list, rng: np.random.Generator) -> list:

@@ -14,9 +14,9 @@ from ..data.columns import Row
 from ..protocols.base import Protocol
 from ..protocols.errors import FacespaceError, suggest
 from ..protocols.observer import ObserverParameters, Quality, Relation
+from ..protocols.seeds import stream
 from ..protocols.tasks import RatingProtocol
 from ..stimuli.faceset import FaceSet
-from .design import stream
 from .observer import Observers, People, Trait, View
 from .responders import CARELESS, Answers, respond
 

@@ -16,8 +16,8 @@ from ..analysis.pilot import pilot_effect
 from ..analysis.power import Power, outcome, rejection_rates
 from ..protocols.errors import FacespaceError, listing
 from ..protocols.observer import OBSERVER_FILE, ObserverParameters, load_observer
+from ..protocols.seeds import stream
 from ..protocols.study import Study
-from .design import stream
 from .replicates import REPLICATORS, Replicator
 
 PARTICIPANTS = (8, 12, 16, 24, 32, 48)

@@ -6,8 +6,9 @@ from math import ceil
 import pandas as pd
 
 from ..data.columns import Row
+from ..protocols.seeds import stream
 from ..protocols.tasks import RecognitionProtocol
-from .design import Assignment, select_cells, shuffled, stream
+from .design import Assignment, select_cells, shuffled
 from .paced import blocks, paced_trial
 from .steps import Countdown, Page, Step, Trial, runs, scale, with_breaks
 

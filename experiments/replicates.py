@@ -15,9 +15,10 @@ from ..analysis.similarity import density_difference
 from ..data.columns import Row
 from ..protocols.errors import FacespaceError
 from ..protocols.observer import ObserverParameters
+from ..protocols.seeds import stream
 from ..protocols.study import StudySettings
 from ..protocols.tasks import NamingProtocol
-from .design import Assignment, stream
+from .design import Assignment
 from .observer import Observers
 from .population import Population
 from .responders import evidence_doubt, in_time, looks_before, positions

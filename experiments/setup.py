@@ -15,10 +15,12 @@ from ..data.registry import Registry, new_session_id
 from ..data.sessions import Header, now
 from ..protocols.base import Protocol
 from ..protocols.errors import FacespaceError, listing, suggest
+from ..protocols.seeds import stream
 from ..protocols.study import Study
 from ..stimuli.faceset import FaceSet
+from ..stimuli.folders import set_folder
 from . import tasks
-from .design import Assignment, stream
+from .design import Assignment
 from .steps import Step
 
 
@@ -141,13 +143,7 @@ class Setup:
 
 
 def load_faces(study: Study, protocol: Protocol) -> FaceSet:
-    folder = study.stimuli / protocol.stimuli
-    if not folder.is_dir():
-        sets = [manifest.parent.name for manifest in study.stimuli.glob("*/manifest.csv")]
-        raise FacespaceError(
-            f"{study.stimuli} has no face set '{protocol.stimuli}'. {suggest(protocol.stimuli, sets)}"
-        )
-    return FaceSet.load(folder, study.settings.face_groups)
+    return FaceSet.load(set_folder(study, protocol.stimuli, existing=True), study.settings.face_groups)
 
 
 @cache

@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..data.columns import Row
 from ..protocols.errors import FacespaceError
+from ..protocols.seeds import stream
 from ..protocols.tasks import SimilarityProtocol
-from .design import Assignment, select_groups, shuffled, stream
+from .design import Assignment, select_groups, shuffled
 from .steps import Page, Step, Trial, runs, scale, with_breaks
 
 

@@ -8,8 +8,8 @@ from ..data.registry import Registry
 from ..data.sessions import Session
 from ..data.tables import write_table
 from ..protocols.observer import load_observer
+from ..protocols.seeds import stream
 from ..protocols.study import Study
-from .design import stream
 from .population import Population
 from .puppet import NoScreen, Puppet
 from .runner import Runner

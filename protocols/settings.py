@@ -46,11 +46,18 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+        if not isinstance(given, dict):
+            return given
+        for key in given:
             if key not in cls.model_fields:
                 context = {"key": key, "mend": suggest(key, cls.model_fields)}
                 raise PydanticCustomError("unknown_key", "there is no such setting. {mend}", context)
-        return given
+        # A setting left blank takes its default.
+        return {
+            key: value
+            for key, value in given.items()
+            if value is not None or cls.model_fields[key].is_required()
+        }
 
 
 S = TypeVar("S", bound=Settings)
@@ -66,6 +73,7 @@ class YamlFile:
         self.path = path
         self._lines: dict[Place, int] = {}
         text = decode(read_bytes(path, MAX_MEGABYTES)) if text is None else text
+        text = text.replace("\xa0", " ")  # as pasted from a web page
         try:
             self._refuse_deep_nesting(text)
             root = yaml.compose(text, yaml.CBaseLoader)
@@ -102,6 +110,8 @@ class YamlFile:
             return f"{self.where(*place, problem.get('ctx', {})['key'])}: {problem['msg']}"
         if problem["type"] == "missing":
             message = "this setting is missing. Add it"
+        elif problem["input"] is None:
+            message = "this setting is blank. Give it a value"
         elif problem["type"] == "tuple_type":
             message = "this should be a list, such as [a, b]"
         elif problem["type"] == "float_parsing":

@@ -77,7 +77,7 @@ class StudySettings(Settings):
 
 
 def read_protocol(file: YamlFile) -> Protocol:
-    task = str(file.values.get("task", ""))
+    task = file.values["task"] = str(file.values.get("task", "")).casefold()
     if task not in TASKS:
         raise FacespaceError(f"{file.where('task')}: '{task}' is not a task. {suggest(task, TASKS)}")
     return file.validate(TASKS[task])

@@ -1,5 +1,6 @@
 """Files as text, whichever way an editor or a spreadsheet saved them."""
 
+import logging
 from pathlib import Path
 
 from .errors import FacespaceError
@@ -18,4 +19,5 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
 def decode(raw: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").disabled = True  # it complains of files that are not text at all
     return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

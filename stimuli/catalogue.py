@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..data.tables import MissingColumnsError, read_table, refuse
+from ..data.tables import MissingColumnsError, fold, read_table, refuse
 from ..protocols.errors import FacespaceError, listing, suggest
 from . import labels
 
@@ -201,4 +201,4 @@ def _bare(file: str) -> str:
 
 def _key(text: str) -> str:
     """Blind to case, and to the leading zeros that a spreadsheet drops."""
-    return re.sub(r"(?<![^/])0+(?=\d+$)", "", labels.fold(text))
+    return re.sub(r"(?<![^/])0+(?=\d+$)", "", fold(text))

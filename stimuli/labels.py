@@ -1,20 +1,13 @@
 """Groups, sexes and expressions, however they were typed."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from ..data.tables import MISSING
+from ..data.tables import MISSING, fold
 
 SEXES = {"female": ("f", "w", "woman", "women"), "male": ("m", "man", "men"), "": MISSING}
 EXPRESSIONS = {"neutral": ("", "n", "ne", "neu"), "smiling": ("smile", "happy", "ha", "hc")}
-
-
-def fold(label: str) -> str:
-    """The same for `East Asian` and `east_asian`, and for both ways of encoding an accent."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", label).strip(" .").casefold())
 
 
 def sex(typed: str) -> str:

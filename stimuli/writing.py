@@ -12,9 +12,8 @@ import pandas as pd
 import yaml
 from joblib import Parallel, delayed
 from PIL import Image
-from rich.console import Console
-from rich.progress import track
 
+from ..data.progress import with_progress
 from ..data.tables import write_table
 from ..protocols.errors import listing
 from ..protocols.formats import Format
@@ -42,9 +41,7 @@ class Portrait:
 def on_all_cores(job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
     """Threads suffice, since Pillow and NumPy do the work."""
     done = Parallel(-1, require="sharedmem", return_as="generator")(delayed(job)(item) for item in items)
-    console = Console(stderr=True)
-    shown = track(done, label, len(items), console=console, transient=True, disable=not console.is_terminal)
-    return cast(list[R], list(shown))
+    return cast(list[R], list(with_progress(done, label, len(items))))
 
 
 def averages(portraits: Sequence[Portrait], style: Format) -> tuple[list[Portrait], list[str]]:

@@ -69,15 +69,14 @@ class Desk:
         self.environment = os.environ | {"DISPLAY": name, "QT_QPA_PLATFORM": "xcb"}
         self.processes = []
 
-    def start(self, *arguments, cwd, **options):
+    def start(self, *arguments, cwd, command=COMMAND):
         process = subprocess.Popen(
-            [*COMMAND, *map(str, arguments)],
+            [*command, *map(str, arguments)],
             cwd=cwd,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            **options,
         )
         self.processes.append(process)
         return process

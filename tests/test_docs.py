@@ -84,11 +84,13 @@ def test_commands(page, study, request):
             facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=study)
 
 
-@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if blocks(page, "python")])
-def test_python_examples(page):
-    names = {}
-    for example in blocks(page, "python"):
-        exec(example, names)
+def test_python_examples(full_study, tmp_path, monkeypatch):
+    monkeypatch.chdir(study := shutil.copytree(full_study.root, tmp_path / "study"))
+    for protocol in "recognition", "typicality", "familiarity", "memorability":
+        facespace("simulate", protocol, "--n", 4, "--group", "A", cwd=study)
+    facespace("analyze", cwd=study)
+    for example in (example for page in PAGES for example in blocks(page, "python")):
+        exec(example, {})
 
 
 def test_yaml_examples(tmp_path):

@@ -55,4 +55,4 @@ def bounded(value: float, digits: int = 2) -> str:
 
 def p_value(p: float) -> str:
     """As in a sentence: `p = .031` or `p < .001`."""
-    return "p < .001" if p < 0.001 else f"p = {bounded(p, 3)}"
+    return "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {bounded(p, 3)}"

@@ -189,6 +189,15 @@ def test_a_shorter_scale_must_be_stated(tmp_path, points):
     assert load(tmp_path).dataset().task("recognition")["said_old"].mean() == 0.5
 
 
+def test_a_stray_row_is_reported_and_changes_nothing_else(study):
+    file = record(study, "recognition", kind="pilot").file(".csv")
+    file.write_text(file.read_text() + "Total,,,,78\n")
+    assert [(account.kind, account.stage) for account in load(file).accounts] == [
+        ("pilot", ""),
+        ("real", "unreadable"),
+    ]
+
+
 def test_a_naming_table_needs_only_the_names(tmp_path):
     (tmp_path / "n.csv").write_text(
         "participant,task,face,face_group,name,response\n1,naming,f,A,Al,Bo\n1,naming,g,B,Bo,bo\n"

@@ -31,6 +31,7 @@ def file(tmp_path):
         ("retention: 300", "retention: 2,5", "'2,5' is not a number. Write it with a point"),
         ("retention: 300", "retention: nan", "retention: 'nan' will not do"),
         ("faces_per_cell: 60", "faces_per_cell: 7", "Use an even number"),
+        ("retention: 300", "retention:", "retention: this setting is blank"),
         ("pace: fixed", "pace: own", "'fixed' or 'self'"),
         ("task: recognition", "task: recogniton", "Did you mean 'recognition'"),
         ("sexes: [female, male]", "sexes: male", "should be a list"),
@@ -57,7 +58,9 @@ def test_saved_forms_read_the_same(file, encoding, newline):
 
 
 def test_text_stays_text(file):
-    file.write_text(STUDY + "exclusions: [{participant: 007, reason: no}]\ndisplay: {photodiode: TRUE}")
+    file.write_text(
+        STUDY + "exclusions: [{participant: 007, reason: no}]\ndisplay: {photodiode: TRUE}\nquality:"
+    )
     settings = YamlFile(file).validate(StudySettings)
     assert (settings.exclusions[0].participant, settings.exclusions[0].reason) == ("007", "no")
     assert settings.display.photodiode is True
