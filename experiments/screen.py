@@ -20,6 +20,7 @@ from .steps import Press, Step, View
 from .timeline import CLOSE, Cue, Flip
 
 POLL = 0.0003  # seconds between looks at the keys and the mouse
+X11_DESTROYED = 17
 KEPT = 24  # pictures on the graphics card
 DEAF_AFTER = 1.0  # seconds within which a key that the window saw must come from the keyboard too
 
@@ -76,6 +77,9 @@ class PsychoPyScreen:
         self.window.winHandle.push_handlers(
             on_mouse_press=self._on_click, on_key_press=self._on_key, on_close=self._on_close
         )
+        self._destroyed = False
+        if sys.platform == "linux":  # X11 can destroy a window without asking, which pyglet does not report
+            self.window.winHandle._event_handlers[X11_DESTROYED] = self._on_destroy
         self.refresh = Refresh.from_flips([self.flip() for _ in range(75)][15:])
         self.lead = self.refresh.lead + 0.008  # and time to draw
 
@@ -101,8 +105,9 @@ class PsychoPyScreen:
     def close(self) -> None:
         self._psychopy.core.rush(False)
         self._keyboard.stop()
-        self._pictures.clear()
-        self.window.close()
+        if not self._destroyed:
+            self._pictures.clear()
+            self.window.close()
 
     def flip(self) -> float:
         self.window.flip()
@@ -123,6 +128,8 @@ class PsychoPyScreen:
             picture.draw()
 
     def show(self, view: View, at: float | None = None) -> Flip:
+        if self._destroyed:
+            return Flip(self.now(), self.now(), 0)
         self.draw(view)
         if at is not None:
             self._finish_drawing()  # or the drawing would be done in the flip, and make it late
@@ -177,6 +184,9 @@ class PsychoPyScreen:
     def _on_close(self) -> bool:
         self._presses.append(Press(CLOSE, self.now()))
         return True
+
+    def _on_destroy(self, event: object) -> None:
+        self._destroyed = self._on_close()
 
     def _face(self, placed: tuple[str, str, int, int]) -> tuple[Image.Image, int, int]:
         expression, face, left, top = placed

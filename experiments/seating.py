@@ -131,6 +131,8 @@ def _run(session: Session, screen: PsychoPyScreen, resuming: bool) -> Outcome:
     journal = DurableJournal(session)
     try:
         ending = Runner(screen, journal, resuming).run()
+    except KeyboardInterrupt:
+        ending = "quit"
     except FacespaceError as error:
         raise FacespaceError(f"{error} Then resume {session.participant}'s session (--resume).") from error
     finally:

@@ -161,6 +161,14 @@ def test_the_participant_carries_on_while_the_study_folder_is_gone(desk, study, 
     person.check_record()
 
 
+def test_a_destroyed_window_ends_in_a_message(desk, study):
+    person = seat(desk, study, "naming")
+    person.next_trial()
+    desk.xdotool("search", "--name", "^facespace$", "windowclose")
+    said = person.process.communicate(timeout=60)[0]
+    assert said.startswith("The window was closed") and "Traceback" not in said
+
+
 def test_faces_too_large_are_refused_before_the_session_begins(desk, study):
     edit(study / "study.yaml", display={"scale": 2})
     process = desk.start("run", "naming", "--participant", "1", "--group", "A", cwd=study)
