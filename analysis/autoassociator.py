@@ -79,6 +79,8 @@ class Autoassociator:
         if isinstance(faces, pd.DataFrame):
             columns = faces.columns if self._columns is None else self._columns
             return pd.DataFrame(recalled, faces.index, columns)[faces.columns]
+        if isinstance(faces, pd.Series) and self._columns is not None:
+            return pd.Series(recalled[0], self._columns)[faces.index]
         return recalled.reshape(np.shape(faces))
 
     def cosine(self, faces: Faces, eigenvectors: Range | None = None) -> Any:
@@ -112,8 +114,8 @@ class Autoassociator:
         return slice(first - 1, last)
 
     def _checked(self, faces: Faces) -> np.ndarray:
-        if isinstance(faces, pd.DataFrame) and self._columns is not None:
-            if len(odd := faces.columns.symmetric_difference(self._columns)):
+        if isinstance(faces, pd.DataFrame | pd.Series) and self._columns is not None:
+            if len(odd := faces.axes[-1].symmetric_difference(self._columns)):
                 raise CannotAnalyseError(
                     f"Columns {listing(odd)} are not in both these and the learned faces."
                 )

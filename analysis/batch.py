@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..data import accounts as ledger
+from ..data import copies
 from ..data.accounts import Account
-from ..data.cleaning import GROUPS, Cleaner
+from ..data.cleaning import clean
 from ..data.columns import KINDS
 from ..data.files import Found, find_files
+from ..data.labels import GROUPS
 from ..data.reading import read_trials
 from ..data.registry import WITHDRAWN, collect_local_rows
 from ..data.sessions import Header, Session
@@ -26,10 +27,9 @@ from ..stimuli.faceset import FaceSet
 from . import screening
 from .dataset import Dataset
 from .quality import check_sessions
+from .tidy import scored_trials
 
-_WHO = ("participant", "observer_group", "own_group", "protocol")
-_COMMON = ("phase", "block", "trial", "rt", "response")
-_DERIVED = {"recognition": ("said_old",)}
+_ACCOUNT_COLUMNS = ("participant", "observer_group", "protocol", "kind", "rows")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,49 +70,22 @@ class Batch:
             base = Path(os.path.commonpath({account.file.parent for account in self.accounts}))
         except ValueError:  # no files, or files on several drives
             base = None
-        rows = [
-            {"file": (a.file.relative_to(base) if base else a.file).as_posix()}
-            | {
-                column: getattr(a, column)
-                for column in ("participant", "observer_group", "protocol", "kind", "rows")
-            }
-            | {
-                "included": not a.reason,
-                "reason": a.reason,
-                "flags": "; ".join(a.flags),
-                "notes": "; ".join(a.notes),
-            }
-            | {"session_id": a.session_id, "sha256": a.sha256}
-            for a in sorted(self.accounts, key=lambda account: (str(account.file), account.participant))
-        ]
-        return pd.DataFrame(rows)
-
-    def rows(self, accounts: Sequence[Account], columns: Sequence[str]) -> pd.DataFrame:
-        """The sessions' rows as plain columns, in an order that does not depend on the files."""
-        accounts = sorted(accounts, key=lambda account: (account.participant, account.protocol))
-        place = np.full(self.trials["session"].max() + 1, -1)
-        place[[account.number for account in accounts]] = np.arange(len(accounts))
-        owner = place[self.trials["session"].to_numpy()]
-        chosen = np.flatnonzero(owner >= 0)
-        chosen = chosen[np.lexsort((self.trials["trial"].to_numpy()[chosen], owner[chosen]))]
-        table: dict[str, pd.Series | np.ndarray] = {
-            column: _text([getattr(a, column) for a in accounts], owner[chosen]) for column in _WHO
-        }
-        for column in columns:
-            cells = self.trials[column].array
-            is_text = isinstance(cells, pd.Categorical)
-            table[column] = (
-                _text(cells.categories, cells.codes[chosen])
-                if is_text
-                else np.asarray(cells)[chosen].astype(float)
+        rows = []
+        for account in sorted(self.accounts, key=lambda account: (str(account.file), account.participant)):
+            row = {"file": (account.file.relative_to(base) if base else account.file).as_posix()}
+            row |= {column: getattr(account, column) for column in _ACCOUNT_COLUMNS}
+            verdict = {"included": not account.reason, "reason": account.reason}
+            remarks = {"flags": "; ".join(account.flags), "notes": "; ".join(account.notes)}
+            rows.append(
+                row | verdict | remarks | {"session_id": account.session_id, "sha256": account.sha256}
             )
-        return pd.DataFrame(table, copy=False)
+        return pd.DataFrame(rows)
 
     def dataset(self, accounts: Sequence[Account] | None = None) -> Dataset:
         """Of the included sessions, unless others are given."""
         accounts = self.included if accounts is None else accounts
         by_task = {task: [account for account in accounts if account.task == task] for task in TASKS}
-        trials = {task: self._scored(task, accounts) for task, accounts in by_task.items() if accounts}
+        trials = {task: scored_trials(self.trials, some, task) for task, some in by_task.items() if some}
         trials = {task: table for task, table in trials.items() if len(table)}
         face_sets = {task: faces for task in trials if (faces := self._faces_of(by_task[task], trials[task]))}
         answers = [
@@ -135,28 +108,6 @@ class Batch:
             self.kind == "simulated",
         )
 
-    def _scored(self, task: str, accounts: list[Account]) -> pd.DataFrame:
-        table = self.rows(
-            accounts, [*_COMMON, *TASKS[task].columns, *_DERIVED.get(task, ()), "value", "interrupted"]
-        )
-        cut, value = table.pop("interrupted") == 1, table.pop("value")
-        kept = ~cut & (table["phase"] != "practice")
-        if task != "naming":
-            table["response"] = value
-        if task == "recognition":
-            seen = pd.MultiIndex.from_frame(table.loc[cut & (table["face"] != ""), ["participant", "face"]])
-            if len(seen):  # a face whose study was cut short is neither old nor new
-                kept &= ~pd.MultiIndex.from_frame(table[["participant", "face"]]).isin(seen)
-            kept &= table["phase"] != "study"
-            table["studied"] = table["studied"] == 1
-        table["phase"] = table["phase"].replace("", "test" if task in ("recognition", "naming") else task)
-        if task in ("rating", "similarity"):  # a table that does not state its scale is taken to span it
-            answers = table.groupby("question" if task == "rating" else "protocol")["response"]
-            table = table.fillna(
-                {"scale_min": answers.transform("min"), "scale_max": answers.transform("max")}
-            )
-        return table[kept].reset_index(drop=True)
-
     def _faces_of(self, accounts: list[Account], trials: pd.DataFrame) -> FaceSet | None:
         """The set that the sessions showed. For tables that do not say, the only one with all their faces."""
         if recorded := {account.stimuli_hash for account in accounts} - {""}:
@@ -164,10 +115,6 @@ class Batch:
         shown = set(trials["face" if "face" in trials else "left_face"].unique())
         fitting = [faces for faces in self.face_sets.values() if shown <= set(faces.faces.index)]
         return fitting[0] if len(fitting) == 1 else None
-
-
-def _text(labels: Sequence[str] | pd.Index, codes: np.ndarray) -> pd.Series:
-    return pd.Series(pd.array(list(labels), dtype=str).take(codes))
 
 
 def load_batch(
@@ -182,19 +129,22 @@ def load_batch(
     face_sets = dict(_face_sets(study, cautions)) if study else {}
     groups = [*study.settings.face_groups, *study.settings.observer_groups] if study else []
     files, rows = read_trials(found.tables)
-    cleaned = Cleaner(rows, groups, [face for faces in face_sets.values() for face in faces.faces.index])
-    accounts = ledger.session_accounts(cleaned.trials, files, found)
+    trials, problems = clean(
+        rows, groups, [face for faces in face_sets.values() for face in faces.faces.index]
+    )
+    accounts = ledger.session_accounts(trials, files, found)
     rules, exclusions = (study.settings.quality, study.settings.exclusions) if study else (Quality(), ())
 
     ledger.leave_out_withdrawn(accounts, found)
-    for number, problem in cleaned.problems.items():
+    for number, problem in problems.items():
         accounts[number].leave_out("unreadable", problem)
     kind = screening.choose_kind(accounts, kind)
     _choose_protocols(accounts, protocols)
-    trials = ledger.drop_repeated_rows(cleaned.trials, accounts)
-    # Excluding one named session settles a clash, so it comes before copies are sorted out.
+    trials = copies.drop_repeated_rows(trials, accounts)
+    copies.leave_out_copies(trials, accounts)
+    # Excluding one named session settles a clash, so it comes first.
     unmatched = screening.exclude_by_hand(accounts, [entry for entry in exclusions if entry.session])
-    ledger.leave_out_copies(trials, accounts)
+    copies.leave_out_clashes(accounts)
     failed = list(check_sessions(trials, rules))
     for number, check, finding in failed:
         accounts[number].flags.append(finding)
@@ -202,7 +152,7 @@ def load_batch(
             accounts[number].leave_out("unfinished", finding)
     unmatched += screening.exclude_by_hand(accounts, [entry for entry in exclusions if not entry.session])
     screening.keep_comparable(trials, accounts, rules.pool_designs)
-    cautions += screening.mismatched_faces(accounts)
+    cautions += [*screening.mismatched_faces(accounts), *screening.people_in_two_groups(accounts)]
     for number, check, finding in failed:
         if check in rules.exclude:
             accounts[number].leave_out("quality", finding)

@@ -17,6 +17,8 @@ from ..data.tables import table_bytes
 from ..protocols.errors import FacespaceError
 from ..protocols.tasks import TASKS
 from .batch import Batch
+from .screening import people_in_two_groups
+from .tidy import rows_of
 
 BIDS_VERSION = "1.10.0"
 # BIDS keeps `onset` and `duration` for recordings, and has a name of its own for `rt`.
@@ -27,6 +29,8 @@ IN_SECONDS = ("rt", "onset", "duration", "planned_duration", "gap")
 def write_bids(batch: Batch, folder: Path) -> None:
     if not batch.included:
         raise FacespaceError("There is no session to export.")
+    if doubts := list(people_in_two_groups(batch.included)):
+        raise FacespaceError("\n".join(doubts))
     subjects = _labels(account.participant for account in batch.included)
     tasks = _labels(account.protocol for account in batch.included)
     files = _description(batch) | _participants(batch, subjects)
@@ -57,9 +61,9 @@ def _labels(names: Iterable[str]) -> dict[str, str]:
 def _trials(batch: Batch, accounts: list[Account]) -> pd.DataFrame:
     task = accounts[0].task
     columns = ["trial", "phase", "block", *TASKS[task].columns, *ANSWER, *TIMING]
-    table = batch.rows(accounts, [*columns, "value"])
+    table = rows_of(batch.trials, accounts, [*columns, "value"])
     numeric = table["value"].notna()
-    table.loc[numeric, "response"] = table.loc[numeric, "value"].map("{:g}".format)
+    table.loc[numeric, "response"] = table.loc[numeric, "value"].map("{:.15g}".format)
     return (
         table[["participant", *columns]].replace("", None).dropna(axis="columns", how="all").convert_dtypes()
     )

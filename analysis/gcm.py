@@ -49,6 +49,12 @@ def fit_gcm(
     check_option("loss", loss, Loss)
     points, table = as_matrix(coordinates, "coordinates"), as_matrix(confusions, "confusions")
     labelled = isinstance(coordinates, pd.DataFrame) and isinstance(confusions, pd.DataFrame)
+    if isinstance(confusions, pd.DataFrame) and sorted(map(str, table.index)) == sorted(
+        map(str, table.columns)
+    ):
+        table = table.iloc[
+            :, table.columns.map(str).get_indexer(table.index.map(str))
+        ]  # answers in the rows' order
     places, given = points.to_numpy(), table.to_numpy()
     if not np.isfinite(places).all() or not np.ptp(places, axis=0).any():
         raise FacespaceError("coordinates must be numbers, with no blanks, that differ between faces.")

@@ -82,6 +82,7 @@ class _Checks:
         asked = self.trials.loc[
             self.answered, ["session", "question", "response", "value", "scale_min", "scale_max"]
         ]
+        asked = asked[asked["response"] != ""]
         answers = asked.groupby(["session", "question", "response"], observed=True, sort=False)
         counts = (
             answers[["value", "scale_min", "scale_max"]].first().assign(count=answers.size()).reset_index()

@@ -15,7 +15,8 @@ TOLERANCE = 1e-10  # twice the gain in log likelihood that one more step promise
 def fit_roc(old: ArrayLike, new: ArrayLike) -> pd.DataFrame:
     """Fit new ~ N(0, 1) and old ~ N(mu, sigma) to each observer, by maximum likelihood.
 
-    `old` and `new` are counts, observers x ratings, certain old first; tables are matched by label.
+    `old` and `new` are counts, observers x ratings, certain old first. A table `new` is matched to `old`
+    by label.
     d_a = mu / sqrt((1 + sigma^2) / 2), and area = Phi(d_a / sqrt(2)). Where the likelihood has no
     maximum, as with fewer than three ratings in use, `converged` is false and the rest is NaN.
 

@@ -46,12 +46,17 @@ def exclude_by_hand(accounts: list[Account], exclusions: Sequence[Exclusion]) ->
             for account in accounts
             if person(account.participant) == person(exclusion.participant)
             and exclusion.protocol in (None, account.protocol)
-            and exclusion.session in (None, account.session_id, account.file.name)
+            and any(_is_named(copy, exclusion.session) for copy in (account, *account.copies))
         ]
         for account in matches:
             account.leave_out("manual", exclusion.reason)
         unmatched += [] if matches else [exclusion]
     return unmatched
+
+
+def _is_named(account: Account, session: str | None) -> bool:
+    path = "/" + (session or "").replace("\\", "/")
+    return session in (None, account.session_id) or account.file.as_posix().endswith(path)
 
 
 def keep_comparable(trials: pd.DataFrame, accounts: list[Account], pool_designs: bool) -> None:
@@ -86,6 +91,15 @@ def mismatched_faces(accounts: list[Account]) -> Iterator[str]:
             yield (
                 f"The {first} and {second} sessions showed different face sets. Their results are joined by "
                 "face ID, which is right only if an ID means the same person in both."
+            )
+
+
+def people_in_two_groups(accounts: list[Account]) -> Iterator[str]:
+    for same in grouped(accounts, lambda account: account.participant):
+        if len(groups := sorted({account.observer_group for account in same} - {""})) > 1:
+            yield (
+                f"'{same[0].participant}' is in the observer groups {' and '.join(groups)}. Correct the "
+                "group, or the ID if these are two people."
             )
 
 

@@ -71,16 +71,16 @@ def report(
     from ..analysis.report.assemble import write_report
 
     out = out or (study.results if study else HERE / "results")
+    report = (out / "report.html").resolve()
+    if not batch.included and report.exists():
+        raise FacespaceError(f"No {batch.kind} session could be analysed. {report} is from an earlier run.")
     with workers(scheduler):
-        write_report(batch, out)
-    print(
-        f"Analysed {len(batch.included)} {batch.kind} sessions. The report is "
-        f"{(out / 'report.html').resolve()}"
-    )
+        sections = write_report(batch, out)
     if not batch.included:
-        raise FacespaceError(
-            f"No session could be analysed. {out / 'tables' / 'sessions.csv'} gives the reasons."
-        )
+        raise FacespaceError(f"No {batch.kind} session could be analysed. {report} gives the reasons.")
+    if not any(section.results for section in sections):
+        print("These data allow no statistical test. The report says what each stage lacks.")
+    print(f"Analysed {len(batch.included)} {batch.kind} sessions. The report is {report}")
 
 
 def _tell_problems(batch: "Batch") -> None:
@@ -90,9 +90,7 @@ def _tell_problems(batch: "Batch") -> None:
         account for account in batch.accounts if account.reason and account.stage not in ("kind", "protocol")
     ]
     left_out.sort(key=lambda account: account.stage != "unreadable")
-    lines = [
-        f"Left out {a.file.name}{f' ({a.participant})' * bool(a.participant)}: {a.reason}" for a in left_out
-    ]
+    lines = [f"Left out {a.label}{f' ({a.participant})' * bool(a.participant)}: {a.reason}" for a in left_out]
     if len(lines) > MOST_LISTED:
         lines[MOST_LISTED:] = [f"... and {len(lines) - MOST_LISTED} more, listed in tables/sessions.csv."]
     for line in lines + batch.cautions:

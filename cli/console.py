@@ -26,6 +26,7 @@ from PyQt6.QtWidgets import (
 from ..data.columns import KINDS, Kind
 from ..data.overview import Entry, overview
 from ..data.registry import Registry, add_event, collect_local_rows, valid_id
+from ..data.withdrawal import withdraw, withdrawal_warning
 from ..experiments.setup import Setup
 from ..protocols.errors import FacespaceError
 from ..protocols.study import Study
@@ -279,12 +280,8 @@ class Console(QWidget):
 
     def _withdraw(self) -> None:
         entry = self.selected
-        if entry and confirm(self, Registry(self.study, self.kind).withdrawal_warning(entry.participant)):
-            with Registry.editing(self.study, self.kind) as registry:
-                registry.withdraw(entry.participant)
-            self.message.setText(
-                "Withdrawn. Also delete any backups, exports and reports outside the study folder."
-            )
+        if entry and confirm(self, withdrawal_warning(self.study, self.kind, entry.participant)):
+            self.message.setText(withdraw(self.study, self.kind, entry.participant))
 
     def _analyse(self) -> None:
         def open_report(succeeded: bool) -> None:

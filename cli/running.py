@@ -188,13 +188,11 @@ def withdraw(
     study: StudyFolder = HERE,
 ) -> None:
     """Delete a participant's data for good."""
-    from ..data.registry import Registry
+    from ..data import withdrawal
     from ..protocols.study import Study
 
     opened, kind = Study.open(study), "pilot" if pilot else "real"
-    warning = Registry(opened, kind).withdrawal_warning(participant)
+    warning = withdrawal.withdrawal_warning(opened, kind, participant)
     if not yes:
         typer.confirm(warning, abort=True)
-    with Registry.editing(opened, kind) as registry:
-        registry.withdraw(participant)
-    print("Withdrawn. Also delete any backups, exports and reports that are outside the study folder.")
+    print(withdrawal.withdraw(opened, kind, participant))

@@ -1,5 +1,6 @@
 """Other programs' tables, turned into facespace's columns by a map. The originals are only read."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from ..protocols.errors import FacespaceError, listing
-from .cleaning import Cleaner, as_a_spreadsheet_would
+from .cleaning import clean
 from .import_map import ImportMap, Source, load_map
+from .labels import as_a_spreadsheet_would
 from .reading import Pile
 from .tables import MISSING, fold, numbers, read_table, refuse, table_bytes
 
@@ -54,19 +56,23 @@ def convert(file: Path, mapping: ImportMap) -> pd.DataFrame:
         columns = {
             target: _column(table, target, source) for target, source in (mapping.columns | own).items()
         }
+        fixed = {"task": mapping.task} | ({"question": question} if question else {})
+        if scale := mapping.scale:  # a question's own scale wins
+            fixed |= {"scale_min": str(scale.min), "scale_max": str(scale.max)}
         parts.append(
-            pd.DataFrame(columns | {"task": mapping.task} | ({"question": question} if question else {}))
+            pd.DataFrame(columns | {name: value for name, value in fixed.items() if name not in columns})
         )
     converted = pd.concat(parts).sort_index(kind="stable").fillna("")
     converted.attrs = table.attrs
-    if scale := mapping.scale:
-        converted = converted.assign(scale_min=str(scale.min), scale_max=str(scale.max))
     pile = Pile()
     pile.add_text(converted)
-    for problem in Cleaner(pile.take()).problems.values():
+    for problem in clean(pile.take())[1].values():
         raise FacespaceError(f"{file}, {problem}. Mend the file or the map.")
-    if scale and scale.reversed:
-        converted["response"] = scale.min + scale.max - numbers(converted, "response")
+    if mapping.scale and mapping.scale.reversed:
+        low, high, response = (
+            numbers(converted, name).to_numpy() for name in ("scale_min", "scale_max", "response")
+        )
+        converted["response"] = low + high - response
     return converted
 
 
@@ -76,32 +82,34 @@ def _plain(cell: str) -> str:
 
 
 def _column(table: pd.DataFrame, target: str, source: Source) -> pd.Series:
-    if source.column:
-        parts = [table[fold(name)] for name in source.column]
-        blank = pd.concat([part.str.casefold().isin(MISSING) for part in parts], axis=1).all(axis=1)
-        cells = reduce(lambda left, right: left + " " + right, parts)
-        cells = cells.mask(blank, "")
-    else:
-        cells = pd.Series(
-            table.attrs["path"].stem if source.file_name else source.value, table.index, dtype=str
-        )
+    constant = table.attrs["path"].stem if source.file_name else source.value
+    parts = [table[fold(name)] for name in source.column] or [pd.Series(constant, table.index, dtype=str)]
+    cells = reduce(lambda left, right: left + " " + right, parts)
+    blank = pd.concat([part.str.casefold().isin(MISSING) for part in parts], axis=1).all(axis=1)
     label = listing(source.column) or target
-    work = pd.DataFrame({label: cells})
-    work.attrs = table.attrs
+
+    def as_table() -> pd.DataFrame:
+        named = cells.to_frame(label)
+        named.attrs = table.attrs
+        return named
+
     if source.pattern:
         found = cells.str.extract(source.pattern, expand=False)
-        refuse(work, label, found.isna() & (cells != ""), f"does not match the pattern for {target}")
-        work[label] = cells = found.fillna("")
+        refuse(as_table(), label, found.isna() & ~blank, f"does not match the pattern for {target}")
+        cells = found.fillna("")
     if source.values is not None:
-        meanings = {"": ""} | {_plain(given): meant or "" for given, meant in source.values.items()}
-        recoded = cells.map(_plain).map(meanings)
-        refuse(
-            work,
-            label,
-            recoded.isna(),
-            f"is not among the map's values for {target}: {listing(source.values)}",
-        )
-        work[label] = cells = recoded
+        recoded = _recode(cells, source.values)
+        why = f"is not among the map's values for {target}: {listing(source.values)}"
+        refuse(as_table(), label, recoded.isna() & ~blank, why)
+        cells = recoded.fillna("")
     if source.multiply is not None:
-        cells = (numbers(work, label) * source.multiply).map("{:.12g}".format, na_action="ignore")
+        cells = (numbers(as_table(), label) * source.multiply).map("{:.12g}".format, na_action="ignore")
     return cells
+
+
+def _recode(cells: pd.Series, values: dict[str, str | None]) -> pd.Series:
+    """By exact spelling, or else by any spelling that fits one value alone."""
+    exact = {given: meant or "" for given, meant in values.items()}
+    spellings = Counter(map(_plain, exact))
+    loose = {_plain(given): meant for given, meant in exact.items() if spellings[_plain(given)] == 1}
+    return cells.map({cell: exact.get(cell, loose.get(_plain(cell))) for cell in cells.unique()}).astype(str)

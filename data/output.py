@@ -1,6 +1,7 @@
 """Folders of results. Each lists what was written there, so that stale results go and nothing else does."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ..protocols.errors import FacespaceError
@@ -16,6 +17,10 @@ def written_in(folder: Path) -> list[str]:
 
 def replace_output(folder: Path, files: Mapping[str, bytes]) -> None:
     earlier = written_in(folder)
+    if files and earlier and not files.keys() & earlier:
+        raise FacespaceError(
+            f"{folder} holds other output of facespace, such as {earlier[-1]}. Choose another folder."
+        )
     for name in files.keys() - set(earlier):
         if (folder / name).exists():
             raise FacespaceError(
@@ -27,6 +32,9 @@ def replace_output(folder: Path, files: Mapping[str, bytes]) -> None:
     )  # in case the writing stops midway
     for name in earlier:
         (folder / name).unlink(missing_ok=True)
+        for parent in Path(name).parents[:-1]:
+            with suppress(OSError):  # it has other files
+                (folder / parent).rmdir()
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

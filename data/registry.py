@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
-from pathlib import Path
 
 from filelock import BaseFileLock, Timeout
 
@@ -15,8 +14,7 @@ from ..protocols.errors import FacespaceError, listing
 from ..protocols.study import Study
 from . import durable
 from .columns import KINDS, Kind
-from .output import remove_outputs
-from .sessions import SESSION_ID, Event, Header, Session, event_line, lock, read_events, sessions_in
+from .sessions import Event, Header, Session, event_line, lock, read_events, sessions_in
 from .spool import bring_home, discard, spool_folder
 
 WITHDRAWN = "withdrawn.jsonl"
@@ -158,50 +156,6 @@ class Registry:
             )
         with session.hold():
             add_event(session, "abandoned")
-
-    def withdrawal_warning(self, participant: str) -> str:
-        """The question to confirm before `withdraw`."""
-        protocols = [session.protocol for session in self.of(participant)]
-        if not protocols:
-            raise FacespaceError(
-                f"'{participant}' has no {self.kind} sessions. 'facespace status' lists the IDs."
-            )
-        return (
-            f"Delete {participant}'s sessions ({listing(protocols)}) and the study's results? This cannot "
-            "be undone."
-        )
-
-    def withdraw(self, participant: str) -> None:
-        """Delete a person's sessions and the results made from them. Only the ID stays on record."""
-        sessions = self.of(participant)
-        with ExitStack() as held:
-            for session in sessions:
-                held.enter_context(session.hold())
-            self._forget(participant, sessions)
-        remove_outputs(self.study.root)
-
-    def _forget(self, participant: str, sessions: list[Session]) -> None:
-        entry = event_line(
-            "withdrawn",
-            participant=participant,
-            kind=self.kind,
-            sessions=[session.id for session in sessions],
-        )
-        durable.add_lines(self.folder / WITHDRAWN, [entry])
-        for file in list(self.study.data.rglob("[!.]*.*")):
-            if file.suffix != ".lock" and any(_belongs_to(session, file) for session in sessions):
-                file.unlink()
-        for session in sessions:
-            discard(Session(spool_folder(self.folder), session.id))
-
-
-def _belongs_to(session: Session, file: Path) -> bool:
-    """Whether a file is one of the session's, or a renamed copy that holds nobody else's rows."""
-    if session.id in file.name:
-        return True
-    renamed = file.suffix.lower() == ".csv" and not SESSION_ID.match(file.name)
-    rows = file.read_bytes().strip().splitlines()[1:] if renamed else []
-    return bool(rows) and all(session.id.encode() in row for row in rows)
 
 
 def new_session_id(participant: str, protocol: str) -> str:

@@ -22,6 +22,11 @@ SESSION_ID = re.compile(r"(?P<participant>[^~]+)~(?P<protocol>.+)~[0-9a-f]{8}")
 
 Event = dict[str, Any]
 State = Literal["running", "finished", "interrupted", "abandoned", "declined", "damaged"]
+_NEEDED = {
+    "answer": {"item", "response", "label"},
+    "note": {"text"},
+    "withdrawn": {"participant", "kind", "sessions"},
+}
 
 
 class Header(BaseModel, frozen=True, defer_build=True):
@@ -64,12 +69,13 @@ def event_line(event: str, **details: Any) -> bytes:
 
 
 def read_events(file: Path) -> list[Event]:
-    """The events in a file, less any line that a crash left half written."""
+    """The events in a file, less any line that is half written or damaged."""
     events = []
     for line in file.read_bytes().splitlines() if file.exists() else ():
         with suppress(ValueError, RecursionError):
             events.append(json.loads(line))
-    return [event for event in events if isinstance(event, dict) and "event" in event]
+    events = [event for event in events if isinstance(event, dict) and isinstance(event.get("event"), str)]
+    return [event for event in events if event.keys() >= _NEEDED.get(event["event"], set())]
 
 
 def corrections(events: list[Event]) -> dict[str, str]:

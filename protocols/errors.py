@@ -18,6 +18,6 @@ def suggest(value: str, allowed: Iterable[str]) -> str:
 
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Names for a message, cut short when there are many."""
-    names = [str(name) for name in names]
+    names = ["".join(filter(str.isprintable, str(name)[:200])) for name in names]
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -68,7 +68,7 @@ def _advantage(data: Dataset, comparisons: Sequence[Comparison], lacking: Sequen
     if scored.empty:
         return Section(TITLE, lacks="No participant answered both old and new faces of a face group.")
     crossed = crossovers(comparisons, correction)
-    blocks: list[Block] = [Caution(text) for text in (*lacking, *_cautions(comparisons, crossed, scores))]
+    blocks: list[Block] = [Caution(text) for text in _cautions(comparisons, crossed, scores)]
     blocks += [_plot(data, scored), *_tests(data, comparisons, crossed), _summary(scored)]
     blocks.append(Table("sdt_by_observer", scores))
     choices = [
@@ -80,7 +80,7 @@ def _advantage(data: Dataset, comparisons: Sequence[Comparison], lacking: Sequen
             "Own-group effects in recognition were tested over both people and faces (Obuchowski & Rockette, "
             "1995; Satterthwaite's df), as well as by paired t tests. All tests are two-sided."
         )
-    findings = [*map(_finding, comparisons), *map(_crossover_finding, crossed)]
+    findings = [*map(_finding, comparisons), *map(_crossover_finding, crossed), *lacking]
     results = [_result(c) for c in comparisons if c.tests] + [
         f"The interaction of observer group ({c.first.observer_group}, {c.second.observer_group}) and face "
         f"group in d′ was {_both_tests(c.tests)}."
@@ -95,6 +95,11 @@ def _finding(c: Comparison) -> str:
     if not c.tests:
         return f"One of the {who} has {means} for own ({c.own}) and {c.other} faces. A test needs two people."
     tests = c.tests["d_prime"]
+    if np.isnan(tests.main.p):
+        return (
+            f"The {who} all have the same advantage, so no test is possible: {means} for {c.own} and "
+            f"{c.other} faces."
+        )
     own, other = "their own group's faces", f"{c.other} faces"
     found = verdict(
         tests.main,
@@ -102,7 +107,7 @@ def _finding(c: Comparison) -> str:
         f"recognised {own} worse than {other}",
         f"showed no reliable difference between {own} and {other}",
     )
-    finding = f"The {who} {found}: {means}; {_main_test(tests)}."
+    finding = f"The {len(c.own_scores)} {who} {found}: {means}; {_main_test(tests)}."
     if tests.over_people.p < ALPHA <= tests.main.p:
         finding += f" The difference does hold for these particular faces: {apa(tests.over_people)}."
     return finding
@@ -117,7 +122,7 @@ def _crossover_finding(c: Crossover) -> str:
         if crosses
         else "differ as an other-race effect predicts, but do not cross over",
         "differ in the direction opposite to an other-race effect",
-        "show no reliable crossover",
+        "show no reliable crossover" if np.isfinite(c.tests.main.p) else "cannot be tested for a crossover",
     )
     return f"The {groups} observers {found}; {_main_test(c.tests)}."
 

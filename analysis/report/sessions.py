@@ -68,9 +68,16 @@ def _with_and_without(batch: Batch, data: Dataset, headlines: Sequence[Headline]
     if 0 < len(unflagged) < len(batch.included):
         samples["without the flagged"] = batch.dataset(unflagged)
     if len(samples) == 1:
-        yield Text(
-            "No session was flagged, or excluded by hand or by a check, so the results do not depend on that."
-        )
+        if any(
+            account.stage in EXCLUSIONS or (account.flags and not account.reason)
+            for account in batch.accounts
+        ):
+            yield Text(
+                "The results cannot be shown both ways: every session is flagged, or those excluded differ "
+                "in design."
+            )
+        else:
+            yield Text("No session was flagged, or excluded by hand or by a check.")
         return
     results = []
     for name, sample in samples.items():

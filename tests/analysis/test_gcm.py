@@ -106,3 +106,8 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(FacespaceError, match=message):
             fit_gcm(*arguments)
+
+
+def test_labelled_confusions_are_aligned_with_themselves_when_coordinates_have_no_labels():
+    confusions = pd.DataFrame([[20, 80], [80, 20]], index=["a", "b"], columns=["b", "a"])
+    assert fit_gcm([[0.0], [1.0]], confusions).c == pytest.approx(np.log(80 / 20), abs=1e-4)

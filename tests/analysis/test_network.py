@@ -172,3 +172,10 @@ def test_a_planted_difference_is_found_on_its_eigenvector():
     assert len(memory.learned) == 80
     assert accuracy.loc[2, "group"] > 0.95 and accuracy.loc[3, "sex"] > 0.95
     assert (accuracy.loc[4:] < 0.7).all(axis=None)
+
+
+def test_one_labelled_face_is_matched_by_label():
+    learned = pd.DataFrame(np.random.default_rng(0).random((3, 8)))
+    memory, face = Autoassociator(learned), learned.iloc[0].iloc[::-1]
+    assert memory.cosine(face) == pytest.approx(1)
+    assert list(memory.recall(face)) == pytest.approx(list(face / np.linalg.norm(face)))

@@ -139,6 +139,9 @@ def test_strict_fails_on_an_unreadable_file_and_exclusions_show_both_ways(study)
     assert [row["included"] for row in sessions] == ["False", "True", "False", "True", "True"]
     assert sessions[2]["reason"] == "fell asleep"
     both = {row["sample"]: row["people"] for row in rows_of(study / "results/tables/exclusions.csv")}
+    report = (study / "results/report.html").read_bytes()
+    assert "from an earlier run" in facespace("analyze", "--pilot", cwd=study, check=False).stderr
+    assert (study / "results/report.html").read_bytes() == report
     assert both == {"as analysed": "3", "with the excluded put back": "4"}
 
 

@@ -198,6 +198,91 @@ def test_a_stray_row_is_reported_and_changes_nothing_else(study):
     ]
 
 
+RATINGS = "participant,task,face,face_group,question,response"
+
+
+@pytest.mark.parametrize(
+    ("head", "rows", "reason"),
+    [
+        (
+            "participant,task,face,face_group,studied,response",
+            ["1,recognition,f,A,1,2", "1,recognition,f,A,1,5"],
+            "there twice",
+        ),
+        (
+            RATINGS,
+            [*(f"1,rating,f{n},A,q,{n % 4 + 1}" for n in range(20)), "1,rating,g,A,q,99"],
+            "row 22: response '99' is far",
+        ),
+        (f"{RATINGS},scale_max", ["1,rating,f,A,q,9,7"], "row 2: response '9' is off the scale"),
+        (
+            RATINGS,
+            ["1,rating,f,A,q,yes", "1,rating,g,A,q,2"],
+            "row 3: response '2' is off the scale of 0 to 1",
+        ),
+        (
+            "participant,task,face,face_group,name,response",
+            ["1,naming,f,A,Al,Al", "1,naming,g,A,Al,Al"],
+            "another face too",
+        ),
+        (
+            "participant,task,face,face_group,chosen_face,correct,response",
+            ["1,naming,f,A,g,1,Al"],
+            "correct '1' disagrees",
+        ),
+    ],
+)
+def test_a_table_that_would_give_a_wrong_number_is_left_out(tmp_path, head, rows, reason):
+    (tmp_path / "t.csv").write_text("\n".join([head, *rows]))
+    (account,) = load(tmp_path).accounts
+    assert reason in account.reason
+
+
+def test_a_two_point_scale_is_noticed_across_short_files(tmp_path):
+    for person in "123":
+        rows = [f"{person},recognition,A,1,{n % 2 + 1}" for n in range(16)]
+        (tmp_path / f"{person}.csv").write_text(
+            "\n".join(["participant,task,face_group,studied,response", *rows])
+        )
+    assert stages(load(tmp_path)) == ["unreadable"] * 3
+
+
+def test_faces_that_one_session_tells_apart_stay_apart(tmp_path):
+    (tmp_path / "s.csv").write_text(
+        "participant,task,left_face,right_face,left_group,right_group,response\np,similarity,01,1,A,A,3"
+    )
+    assert load(tmp_path).dataset().task("similarity").loc[0, ["left_face", "right_face"]].tolist() == [
+        "01",
+        "1",
+    ]
+
+
+@pytest.mark.parametrize("column", ["observer_group", "face_group"])
+def test_a_copy_with_other_groups_is_no_copy(study, column):
+    rows = rows_in(record(study, "recognition"))
+    (study / "data/fixed.csv").write_text(as_text(change(rows, column, {"A": "B", "B": "A"}.get)))
+    assert stages(load(study=study)) == ["clash", "clash"]
+
+
+def test_excluding_a_file_excludes_its_copies(study):
+    shutil.copy(record(study, "recognition").file(".csv"), study / "data/again.csv")
+    edit(
+        study / "study.yaml",
+        exclusions=[{"participant": "1", "session": "data/again.csv", "reason": "alarm"}],
+    )
+    assert stages(load(study=study)) == ["copy", "manual"]
+
+
+def test_a_session_without_its_csv_and_a_damaged_event_are_accounted_for(study):
+    lost, kept = record(study, "recognition"), record(study, "recognition")
+    for suffix in ".csv", ".json":
+        lost.file(suffix).unlink()
+    kept.file(".jsonl").write_text('{"event": "answer"}\n[1]\n')
+    batch = load(study=study)
+    assert [account.file for account in batch.faulty] == [lost.file(".jsonl")]
+    assert batch.dataset().questionnaire.empty and len(batch.included) == 1
+
+
 def test_a_naming_table_needs_only_the_names(tmp_path):
     (tmp_path / "n.csv").write_text(
         "participant,task,face,face_group,name,response\n1,naming,f,A,Al,Bo\n1,naming,g,B,Bo,bo\n"

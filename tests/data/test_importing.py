@@ -130,6 +130,20 @@ def test_jspsych(tmp_path):
     assert (tmp_path / "s.csv").read_text() == JSPSYCH
 
 
+def test_a_maps_own_values_and_scales_win(tmp_path):
+    (tmp_path / "m.yaml").write_text("""
+task: rating
+columns: {participant: p, face: f, face_group: {value: A}}
+scale: {min: 1, max: 7}
+questions:
+  contact: {response: {column: c, values: {none: 1, a: 2, A: 3}}, scale_max: {value: 3}}
+""")
+    (tmp_path / "s.csv").write_text("p,f,c\n1,f,None\n1,g,a\n1,h,A\n1,i,NA\n")
+    import_files([tmp_path / "s.csv"], str(tmp_path / "m.yaml"), tmp_path / "out")
+    table = pd.read_csv(tmp_path / "out/s.csv").fillna(0)
+    assert list(table["response"]) == [1, 2, 3, 0] and set(table["scale_max"]) == {3}
+
+
 def test_a_scale_that_runs_the_other_way_is_turned_and_a_stray_value_is_named(tmp_path):
     columns = "{participant: p, face_group: g, studied: {column: s, values: {y: 1, n: 0}}, response: r}"
     (tmp_path / "m.yaml").write_text(

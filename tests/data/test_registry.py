@@ -151,6 +151,17 @@ def test_withdrawal_deletes_the_data_and_results_and_keeps_strays_out(study, tmp
     assert (newcomer.participant, newcomer.header.slot) == ("003", 0)
 
 
+def test_withdrawal_names_a_file_that_holds_others_too(study):
+    merged = "".join(
+        record(study, "recognition", participant).file(".csv").read_text() for participant in "12"
+    )
+    (study / "data/all.csv").write_text(merged)
+    assert (
+        "all.csv: remove them by hand" in facespace("withdraw", "--participant", 1, "--yes", cwd=study).stdout
+    )
+    assert (study / "data/all.csv").read_text() == merged
+
+
 @pytest.mark.parametrize("returns", [True, False])
 def test_when_the_folder_vanishes_the_participant_carries_on(study, spool, returns):
     session, away = register(study, "similarity"), study.with_name("away")

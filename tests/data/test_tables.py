@@ -50,8 +50,10 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 
 def test_new_results_replace_old_ones_and_nothing_else(tmp_path):
     (tmp_path / "mine.txt").write_text("mine")
-    replace_output(tmp_path, {"tables/old.csv": b"1"})
-    replace_output(tmp_path, {"tables/new.csv": b"2"})
-    assert sorted(file.name for file in tmp_path.rglob("[!.]*.*")) == ["mine.txt", "new.csv"]
+    replace_output(tmp_path, {"report.html": b"", "tables/old.csv": b"1"})
+    replace_output(tmp_path, {"report.html": b"", "tables/new.csv": b"2"})
+    assert sorted(file.name for file in tmp_path.rglob("[!.]*.*")) == ["mine.txt", "new.csv", "report.html"]
     with pytest.raises(FacespaceError, match="not written by facespace"):
-        replace_output(tmp_path, {"mine.txt": b""})
+        replace_output(tmp_path, {"report.html": b"", "mine.txt": b""})
+    with pytest.raises(FacespaceError, match="holds other output"):
+        replace_output(tmp_path, {"participants.tsv": b""})

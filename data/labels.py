@@ -1,0 +1,73 @@
+"""Columns of labels as categories, so that each spelling is looked at once however many rows have it."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from .tables import fold
+
+GROUPS = ("face_group", "left_group", "right_group", "own_group", "observer_group")
+FACES = ("face", "left_face", "right_face", "chosen_face")
+
+
+def as_a_spreadsheet_would(label: str) -> str:
+    """What is left of a label that has been through one: `007` and `7.0` are `7`."""
+    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", label).casefold()
+
+
+def relabel(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    before = column.cat.categories.tolist()
+    if (labels := [change(label) for label in before]) == before:
+        return column
+    codes, distinct = pd.factorize(np.array(labels, object))
+    recoded = codes.astype(column.array.codes.dtype)[column.array.codes]
+    return pd.Series(pd.Categorical.from_codes(recoded, pd.Index(distinct), validate=False), column.index)
+
+
+def lookup(column: pd.Series, value: Callable[[pd.Series], Iterable]) -> np.ndarray:
+    """For each row, what `value` gives for its label in lower case."""
+    return np.asarray(value(pd.Series(column.cat.categories, dtype=str).str.casefold()))[column.array.codes]
+
+
+def respell(trials: pd.DataFrame, groups: Iterable[str], faces: Iterable[str]) -> None:
+    """Give labels that mean the same one spelling: the study's, or else the fullest."""
+    changes = {
+        GROUPS: _changes(trials, GROUPS, fold, groups),
+        FACES: _changes(trials, FACES, as_a_spreadsheet_would, faces),
+    }
+    changes[("protocol",)] = _changes(trials, ("protocol",), str.casefold, ())
+    if changes[FACES]:
+        apart = _side_by_side(trials)
+        changes[FACES] = {
+            old: new for old, new in changes[FACES].items() if as_a_spreadsheet_would(old) not in apart
+        }
+    for columns, new in changes.items():
+        for column in columns:
+            trials[column] = relabel(trials[column], lambda label, new=new: new.get(label, label))
+
+
+def _changes(
+    trials: pd.DataFrame, columns: Iterable[str], same: Callable[[str], str], known: Iterable[str]
+) -> dict[str, str]:
+    labels, known = (
+        {label for column in columns for label in trials[column].cat.categories} - {""},
+        set(known),
+    )
+    ranked = sorted(
+        labels | known, key=lambda label: (label in known, not label.endswith(".0"), len(label), label)
+    )
+    best = {same(label): label for label in ranked}
+    return {label: best[same(label)] for label in labels - known if best[same(label)] != label}
+
+
+def _side_by_side(trials: pd.DataFrame) -> set[str]:
+    """Faces such as `01` and `1` that one session has both of, and which are therefore two faces."""
+    sides = [
+        trials[["file", "participant", column]].drop_duplicates().rename(columns={column: "face"})
+        for column in FACES
+    ]
+    shown = pd.concat([side.astype({"face": str}) for side in sides]).drop_duplicates()
+    shown["face"] = relabel(shown["face"].astype("category"), as_a_spreadsheet_would)
+    return set(shown.loc[shown.duplicated(), "face"])
