@@ -151,7 +151,7 @@ def load_batch(
         if check == "unfinished" and check in rules.exclude:
             accounts[number].leave_out("unfinished", finding)
     unmatched += screening.exclude_by_hand(accounts, [entry for entry in exclusions if not entry.session])
-    screening.keep_comparable(trials, accounts, rules.pool_designs)
+    screening.keep_comparable(accounts, rules.pool_designs)
     cautions += [*screening.mismatched_faces(accounts), *screening.people_in_two_groups(accounts)]
     for number, check, finding in failed:
         if check in rules.exclude:

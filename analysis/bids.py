@@ -102,7 +102,10 @@ def _participants(batch: Batch, subjects: dict[str, str]) -> dict[str, bytes]:
         for answer in (event for event in account.events if event["event"] == "answer"):
             # Under a name of their own, since BIDS fixes the values that `age` and `sex` may take.
             column = f"reported_{answer['item']}"
-            facts[column] = answer["label"]
+            # Two sessions may have asked the same, and got different answers.
+            facts[column] = " / ".join(
+                dict.fromkeys(filter(None, [*facts.get(column, "").split(" / "), answer["label"]]))
+            )
             meanings[column] = {"Description": f"The answer to the questionnaire item '{answer['item']}'."}
     table = (
         pd.DataFrame.from_dict(people, orient="index")

@@ -43,7 +43,8 @@ def derive_space(ratings: Ratings, choices: FaceSpaceChoices) -> FaceSpace:
     dimensions = min(choices.dimensions, most_dimensions(len(ratings.groups)))
     choices = choices.model_copy(update={"dimensions": dimensions})
     fit = _scale(ratings, choices, dimensions)
-    if fit.degenerate and choices.level == "ordinal":
+    # Ratings are never exact, so a perfect ordinal fit only shows that their order is too loose a constraint.
+    if choices.level == "ordinal" and (fit.degenerate or fit.stress < 1e-3):
         return derive_space(ratings, choices.model_copy(update={"level": "interval"}))
     return FaceSpace(ratings, choices, fit)
 

@@ -87,7 +87,8 @@ def fit_mds(
         s_stress=float(np.linalg.norm(squares - fitted_squares) / np.linalg.norm(squares)),
         rsq=squared_correlation(distances, disparities),
         converged=converged,
-        degenerate=level != "ratio" and _collapsed(stress.sorted, distances),
+        degenerate=(level != "ratio" and _collapsed(stress.sorted, distances))
+        or (level == "ordinal" and _merged(stress.sorted, distances)),
         dissimilarities=stress.sorted,
         distances=distances,
         disparities=disparities,
@@ -197,6 +198,11 @@ def standardise(points: np.ndarray) -> np.ndarray:
     axes, sizes, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     points = axes * sizes * np.where((axes**3).sum(axis=0) < 0, -1, 1)
     return points / np.sqrt(np.square(points).mean())
+
+
+def _merged(dissimilarities: np.ndarray, distances: np.ndarray) -> bool:
+    """Whether faces that differ share a place, in more than one pair."""
+    return bool(np.count_nonzero(distances[dissimilarities > 0] < 1e-3 * distances.max()) > 1)
 
 
 def _collapsed(dissimilarities: np.ndarray, distances: np.ndarray) -> bool:

@@ -1,8 +1,6 @@
 """Which sessions may be pooled."""
 
-from collections.abc import Hashable, Iterator, Sequence
-
-import pandas as pd
+from collections.abc import Iterator, Sequence
 
 from ..data.accounts import Account, grouped
 from ..data.columns import KINDS
@@ -13,6 +11,7 @@ from ..protocols.study import Exclusion
 STAGES = {
     "not trial data": "Not trial data",
     "no trials": "No trials",
+    "declined": "Declined consent",
     "unreadable": "Unreadable, or with an impossible value",
     "copy": "Copies",
     "kind": "Of another kind (real, pilot or simulated)",
@@ -59,25 +58,24 @@ def _is_named(account: Account, session: str | None) -> bool:
     return session in (None, account.session_id) or account.file.as_posix().endswith(path)
 
 
-def keep_comparable(trials: pd.DataFrame, accounts: list[Account], pool_designs: bool) -> None:
-    """Within a task, keep the scales, stimuli and settings that most sessions have."""
-    scales: dict[int, dict[str, Hashable]] = {account.number: {} for account in accounts}
-    distinct = trials[["session", "question", "scale_min", "scale_max"]].drop_duplicates()
-    for number, question, low, high in zip(*(distinct[column].tolist() for column in distinct), strict=True):
-        scales[number][question] = f"{low:g} to {high:g}" if low == low else ""
-
-    for question in sorted({question for scale in scales.values() for question in scale}):
-        asked = [account for account in accounts if question in scales[account.number]]
+def keep_comparable(accounts: list[Account], pool_designs: bool) -> None:
+    """Within a task, keep one scale, design and face set."""
+    for question in sorted({question for account in accounts for question in account.scales}):
+        asked = [account for account in accounts if question in account.scales]
         for rivals in grouped(asked, lambda account: account.task):
-            _keep_commonest(rivals, {a: scales[a.number][question] for a in rivals}, "scale")
-            for rest in () if pool_designs else grouped(rivals, lambda account: None):
-                _keep_commonest(rest, {a: a.design for a in rest}, "design (counts, times or pace)")
+            _keep_one(rivals, {a: a.scales[question] for a in rivals}, "another scale")
+            if not pool_designs:
+                _keep_one(rivals, {a: a.design for a in rivals}, "other counts, times or faces")
             for same in grouped(rivals, lambda account: account.participant):
                 for account in same if len(same) > 1 else ():
                     protocols = " and ".join(sorted(other.protocol for other in same))
-                    account.leave_out("clash", f"one person did {protocols}. Choose one with --protocol")
+                    account.leave_out(
+                        "clash",
+                        f"one person answered this twice, in {protocols}. Choose one with --protocol, or "
+                        "exclude one",
+                    )
     for rivals in () if pool_designs else grouped(accounts, lambda account: account.task):
-        _keep_commonest(rivals, {a: a.stimuli_hash for a in rivals}, "face set")
+        _keep_one(rivals, {a: a.stimuli_hash for a in rivals}, "other images")
 
 
 def mismatched_faces(accounts: list[Account]) -> Iterator[str]:
@@ -103,16 +101,24 @@ def people_in_two_groups(accounts: list[Account]) -> Iterator[str]:
             )
 
 
-def _keep_commonest(rivals: list[Account], values: dict[Account, Hashable], what: str) -> None:
-    """A table that does not say what it was run with is given the benefit of the doubt."""
+def _keep_one(rivals: list[Account], values: dict[Account, str], what: str) -> None:
+    """Of real sessions, keep the commonest sort, and of others the latest, which is the one being tried.
+
+    A table that does not say what it was run with is given the benefit of the doubt.
+    """
     camps = grouped((account for account in rivals if values[account]), values.__getitem__)
     if len(camps) < 2:
         return
-    usual = max(camps, key=lambda camp: (len(camp), camp[0].rows, str(values[camp[0]])))
-    mend = "" if what == "scale" else ", or set pool_designs under quality in study.yaml"
-    for account in (account for camp in camps if camp is not usual for account in camp):
+
+    def standing(camp: list[Account]) -> tuple:
+        started = [str(a.events[0].get("time")) for a in camp if a.events and a.kind != "real"]
+        return max(started, default=""), len(camp), camp[0].rows, values[camp[0]]
+
+    kept = max(camps, key=standing)
+    for account in (account for camp in camps if camp is not kept for account in camp):
+        mend = ". Analyse it separately, or set pool_designs under quality in study.yaml"
+        if "scale" in what:
+            mend = f" ({values[account]}, not {values[kept[0]]}). Analyse it separately"
         account.leave_out(
-            "design",
-            f"its {what}, {values[account]}, differs from that of {len(usual)} {usual[0].protocol} sessions, "
-            f"{values[usual[0]]}. Analyse it separately{mend}",
+            "design", f"it had {what} than the {len(kept)} {kept[0].protocol} sessions kept{mend}"
         )

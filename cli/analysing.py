@@ -80,7 +80,7 @@ def report(
         raise FacespaceError(f"No {batch.kind} session could be analysed. {report} gives the reasons.")
     if not any(section.results for section in sections):
         print("These data allow no statistical test. The report says what each stage lacks.")
-    print(f"Analysed {len(batch.included)} {batch.kind} sessions. The report is {report}")
+    print(f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}. The report is {report}")
 
 
 def _tell_problems(batch: "Batch") -> None:
@@ -132,7 +132,7 @@ def bids(
     _tell_problems(batch)
     out = out or (opened.root if opened else HERE) / "bids"
     write_bids(batch, out)
-    print(f"Wrote {len(batch.included)} {batch.kind} sessions to {out.resolve()}")
+    print(f"{batch.kind.capitalize()} sessions exported: {len(batch.included)}. They are in {out.resolve()}")
 
 
 def _study(named: Path | None, paths: Sequence[Path]) -> "Study | None":

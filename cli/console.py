@@ -150,11 +150,15 @@ class Console(QWidget):
             self.study = Study.open(self.study.root)
             setup = Setup.load(self.study, self.protocol.currentText())
             setup.check_images()
-            self._ready, words = True, f"{setup.summary()}.\n\nThe protocol and its faces are in order."
+            cautions = [f"Caution: {caution}" for caution in setup.cautions()]
+            self._ready = True
+            words = "\n\n".join(
+                [f"{setup.summary()}.", *(cautions or ["The protocol and its faces are in order."])]
+            )
         except FacespaceError as error:
             self._ready, words = False, str(error)
         self.checks.setText(words)
-        self.checks.setStyleSheet("" if self._ready else "color: #b91c1c")
+        self.checks.setStyleSheet("" if self._ready and "Caution" not in words else "color: #b91c1c")
         self._enable()
 
     def _refresh_when_idle(self) -> None:

@@ -94,7 +94,7 @@ def simulate_with_progress(
     total, sessions = sum(sizes.values()), simulator.run(setup, sizes, window)
     done = sum(1 for _ in (sessions if window else with_progress(sessions, "Simulating", total)))
     if total:
-        print(f"{setup.name}: {done} simulated")
+        print(f"{setup.name}: {done} simulated, in observer group {' and '.join(sizes)}")
     return done == total
 
 

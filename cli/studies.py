@@ -16,7 +16,7 @@ TRIED = ("recognition", "memorability", "similarity", "naming")
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
     try_: Annotated[
-        bool, typer.Option("--try", help="Do short versions of the four tasks yourself.")
+        bool, typer.Option("--try", help="Do short versions of the four tasks. Escape, then Q, skips one.")
     ] = False,
     windowed: Windowed = False,
 ) -> None:
@@ -31,10 +31,14 @@ def demo(
 
         study = demo_study(folder.resolve().with_name(f"{folder.resolve().name}-try"), short=True)
         group = next(iter(study.settings.observer_groups))
+        endings = []
         for name in TRIED:
-            if begin(study, name, None, group, "pilot", windowed).ending != "end":
+            endings.append(begin(study, name, None, group, "pilot", windowed).ending)
+            if endings[-1] == "closed":
                 break
-        report([], study, "pilot")
+        if "end" in endings:
+            report([], study, "pilot")
+        print(f"To try any task again: facespace console --study {study.root}")
         return
     study = demo_study(folder)
     simulator, earlier = Simulator(study), Registry(study, "simulated")
@@ -83,15 +87,16 @@ def check(
         verdict = check_display(settings, windowed)
         print(verdict)
         raise typer.Exit(0 if verdict.will_do else 1)
-    opened, problems = Study.open(study), []
+    opened, problems, cautions = Study.open(study), [], []
     load_observer(opened.root)
     for name in protocols or opened.protocol_files:
         try:
             setup = Setup.load(opened, name)
             setup.check_images()
             print(f"{name}: {setup.summary()}")
+            cautions += setup.cautions()
         except FacespaceError as error:
             problems.append(str(error))
     if problems:
         raise FacespaceError("\n".join(dict.fromkeys(problems)))
-    print("All is in order.")
+    print("\n".join(f"Caution: {caution}" for caution in cautions) or "All is in order.")

@@ -38,6 +38,7 @@ class Account:
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    scales: dict[str, str] = field(default_factory=dict)  # by question; blank where none is stated
     copies: list["Account"] = field(default_factory=list)
     stage: str = ""  # the step of the screening at which it was left out
     reason: str = ""
@@ -85,6 +86,9 @@ def session_accounts(trials: pd.DataFrame, files: list[TrialFile], found: Found)
                 account.notes.append(f"{column} was corrected from {getattr(account, column)} to {value}")
                 setattr(account, column, value)
         accounts.append(account)
+    scales = trials[["session", "question", "scale_min", "scale_max"]].drop_duplicates()
+    for number, question, low, high in zip(*(scales[column].tolist() for column in scales), strict=True):
+        accounts[number].scales[question] = "" if np.isnan(low + high) else f"{low:g} to {high:g}"
     return accounts
 
 
@@ -106,13 +110,16 @@ def file_accounts(accounts: list[Account], files: list[TrialFile], found: Found)
     for name in companions.keys() - with_tables - {account.session_id for account in accounts}:
         rest.append(account := Account(companions[name]))
         account.leave_out(*_why_no_trials(found.events.get(name, []), has_table=False))
+    for account in rest:
+        if named := SESSION_ID.fullmatch(account.file.stem):
+            account.participant, account.protocol = named["participant"], named["protocol"]
     return rest
 
 
 def _why_no_trials(event_files: list[Path], has_table: bool = True) -> tuple[str, str]:
     happened = {event["event"] for file in event_files for event in read_events(file)}
     if "declined" in happened:
-        return "no trials", "the participant declined consent"
+        return "declined", "the participant declined consent"
     if "end" in happened or not has_table:
         return "unreadable", "this session's trials are missing: look for its CSV"
     return "no trials", "it holds no trials"

@@ -56,7 +56,7 @@ MEANINGS = {
     "stimuli": "The name of the face set.",
     "stimuli_hash": "A fingerprint of the face set's images.",
     "generated_faces": "1 if the faces are computer-generated, else 0.",
-    "design": "A fingerprint of the protocol's counts, times and scales.",
+    "design": "A fingerprint of the protocol's counts, times and scales, and of the faces chosen.",
     "planned_trials": "The number of rows in the whole session.",
     "session_id": "The session's unique name, which its files share.",
     "kind": "real, pilot or simulated.",

@@ -104,4 +104,6 @@ def _rivals(accounts: list[Account]) -> Iterator[list[Account]]:
 
 
 def _who(account: Account) -> Hashable:
-    return account.kind, account.protocol, account.task, person(as_a_spreadsheet_would(account.participant))
+    """Ratings of different questions may be in files of their own."""
+    who = person(as_a_spreadsheet_would(account.participant))
+    return account.kind, account.protocol, account.task, who, frozenset(account.scales)

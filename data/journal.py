@@ -33,7 +33,6 @@ class Journal:
             "protocol": header.protocol_name,
             "task": protocol.task,
             "stimuli": protocol.stimuli,
-            "design": protocol.design,
             "generated_faces": int(header.generated_faces),
             "planned_trials": len(header.plan),
         }

@@ -143,10 +143,14 @@ class Registry:
             raise FacespaceError("Give the right ID, the right group, or both.")
         participant = valid_id(participant) if participant else session.participant
         group = self.study.observer_group(group or session.observer_group)
-        self.sessions.remove(session)
+        # A person has one group, so it changes in all their sessions. An ID may be wrong in one alone.
+        same_person = person(participant) == person(session.participant)
+        mended = self.of(participant) if same_person else [session]
+        self.sessions = [other for other in self.sessions if other not in mended]
         self.check_newcomer(participant, group, session.protocol, excludes=())
         own = self.study.settings.observer_groups[group]
-        add_event(session, "correction", participant=participant, observer_group=group, own_group=own)
+        for each in mended:
+            add_event(each, "correction", participant=participant, observer_group=group, own_group=own)
 
     def abandon(self, session: Session) -> None:
         """Give up on an unfinished session, so that its slot is given out again."""

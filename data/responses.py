@@ -8,8 +8,9 @@ from .problems import Problems
 from .tables import MISSING, to_numbers
 
 USUAL_SCALE_MAX = {"recognition": 6, "similarity": 7}
-# Answers needed to conclude that a scale with no 6 in it is shorter. People may shun its last point alone.
-ENOUGH_FOR_A_SHORT_SCALE = {2: 40, 3: 40, 4: 40, 5: 200}
+# Answers needed to conclude that a scale stops at this point. One person may well shun its far end.
+ENOUGH_IN_ALL = {2: 40, 3: 40, 4: 40, 5: 200}
+ENOUGH_IN_ONE_FILE = {2: 40, 3: 200, 4: 200}
 
 
 def read_responses(trials: pd.DataFrame, problems: Problems) -> None:
@@ -57,16 +58,12 @@ def _assume_scale(trials: pd.DataFrame, rows: np.ndarray, low: float, high: floa
 
 
 def _refuse_short_scales(trials: pd.DataFrame, unstated: np.ndarray, problems: Problems) -> None:
-    """Recognition with no stated scale has six points, unless all such files, or one long one, stop short."""
+    """Recognition with no stated scale has six points, unless the answers plainly stop short."""
     answers = trials.loc[unstated, ["file", "value"]]
-    long_files = (
-        rows for _, rows in answers.groupby("file") if len(rows) >= max(ENOUGH_FOR_A_SHORT_SCALE.values())
-    )
-    for rows in (answers, *(rows for rows in long_files if rows["value"].max() < 5)):
+    files = [(rows, ENOUGH_IN_ONE_FILE) for _, rows in answers.groupby("file")]
+    for rows, enough in [(answers, ENOUGH_IN_ALL), *files]:
         used = set(rows["value"].unique())
-        if used == set(range(1, len(used) + 1)) and len(rows) >= ENOUGH_FOR_A_SHORT_SCALE.get(
-            len(used), np.inf
-        ):
+        if used == set(range(1, len(used) + 1)) and len(rows) >= enough.get(len(used), np.inf):
             why = f"is absent, and the answers stop at {len(used)}. Add it, to say which of them mean old"
             problems.note(trials["file"].isin(rows["file"]), "scale_max", why)
 

@@ -45,6 +45,7 @@ class Header(BaseModel, frozen=True, defer_build=True):
     cells: int  # slots in one counterbalanced round
     seed: int
     started: datetime
+    design: str
     stimuli_hash: str
     generated_faces: bool
     software: dict[str, str]
@@ -158,6 +159,8 @@ class Session:
 
     @property
     def holds_slot(self) -> bool:
+        if self.state == "abandoned":  # with every trial done, it is analysed all the same
+            return self.trials_done == len(self.header.plan)
         return self.state in ("running", "interrupted", "finished")
 
     def _is_held(self) -> bool:

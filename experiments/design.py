@@ -79,7 +79,8 @@ def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: As
         if len(found) != 1:
             raise FacespaceError(
                 f"'{protocol.stimuli}' has {len(found)} average faces for group {group} and sexes {sexes}, "
-                "where one is needed. Prepare the set with averages, or set averages: false."
+                "where one is needed. Name one sex, prepare the set with 'averages: by_group', or set "
+                "'averages: false' here."
             )
     with_averages = [cell + found for cell, found in zip(selection.cells, averages.values(), strict=True)]
     return Selection(with_averages, selection.spare, selection.group)

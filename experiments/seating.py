@@ -53,6 +53,8 @@ def begin(
     """Run a new session. Without an ID, the next free one is taken."""
     setup, group = Setup.load(study, name), study.observer_group(group)
     setup.check_images()
+    for caution in setup.cautions() if kind == "real" else ():
+        print(f"Caution: {caution}", flush=True)
     check_writable(study, kind)
     if participant is not None:
         participant = valid_id(participant)

@@ -2,6 +2,7 @@
 
 import platform
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -17,8 +18,10 @@ from ..protocols.base import Protocol
 from ..protocols.errors import FacespaceError, listing, suggest
 from ..protocols.seeds import stream
 from ..protocols.study import Study
+from ..protocols.tasks import GroupedProtocol
 from ..stimuli.faceset import FaceSet
 from ..stimuli.folders import set_folder
+from ..stimuli.measures import format_of
 from . import tasks
 from .design import Assignment
 from .steps import Step
@@ -74,6 +77,38 @@ class Setup:
     def example_plan(self) -> list[Row]:
         return self.plan(slot=0, seed=0)
 
+    @cached_property
+    def design(self) -> str:
+        tested = [row for row in self.example_plan if row["phase"] != "practice"]
+        return self.protocol.design({face for face, _ in _images_in(tested)})
+
+    def cautions(self) -> Iterator[str]:
+        """What would run, but is probably not what the lab means."""
+        earlier = [
+            s.header
+            for s in Registry(self.study, "real").sessions
+            if s.protocol == self.name and s.holds_slot
+        ]
+        if differing := sum(
+            (h.design, h.stimuli_hash) != (self.design, self.faces.fingerprint) for h in earlier
+        ):
+            yield (
+                f"{self.name} has {differing} real sessions with other settings, faces or seed. New "
+                "sessions will not be pooled with them. Change it back, or copy the protocol under a new "
+                "name."
+            )
+        style = None if self.faces.generated else format_of(self.faces)
+        shown = (
+            self.protocol.faces_per_group
+            if isinstance(self.protocol, GroupedProtocol) and self.protocol.averages
+            else 0
+        )
+        if style and shown and style.average_of != shown:
+            yield (
+                f"{self.name} shows {shown} faces a group, but the averages are of up to {style.average_of}. "
+                f"Prepare the set with 'average_of: {shown}' in a --format file."
+            )
+
     def example_steps(self) -> list[Step]:
         return tasks.script(self.protocol, self.example_plan, self.groups[0], self.groups)
 
@@ -90,13 +125,13 @@ class Setup:
         return f"{len(self.example_plan)} trials{parts}, about {length}"
 
     def stimulus_hashes(self, plan: list[Row]) -> dict[str, dict[str, str]]:
-        columns = [column for column in ("face", "left_face", "right_face") if column in plan[0]]
-        shown = {(row[column], row.get("expression", "neutral")) for row in plan for column in columns}
+        shown = _images_in(plan)
         if lacking := [
             f"{face} ({expression})" for face, expression in sorted(shown - self.faces.hashes.keys())
         ]:
             raise FacespaceError(
-                f"'{self.protocol.stimuli}' has no image of {listing(lacking)}. Use fewer faces."
+                f"'{self.protocol.stimuli}' has no image of {listing(lacking)}. Add them, or change sexes "
+                "or the number of faces."
             )
         hashes = defaultdict(dict)
         for face, expression in sorted(shown):
@@ -133,6 +168,7 @@ class Setup:
             cells=self.cells,
             seed=own_seed,
             started=now(),
+            design=self.design,
             stimuli_hash=self.faces.fingerprint,
             generated_faces=self.faces.generated,
             software=software(),
@@ -140,6 +176,11 @@ class Setup:
             stimulus_hashes=self.stimulus_hashes(plan),
             plan=plan,
         )
+
+
+def _images_in(plan: list[Row]) -> set[tuple[str, str]]:
+    columns = [column for column in ("face", "left_face", "right_face") if column in plan[0]]
+    return {(row[column], row.get("expression", "neutral")) for row in plan for column in columns}
 
 
 def load_faces(study: Study, protocol: Protocol) -> FaceSet:

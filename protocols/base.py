@@ -1,11 +1,12 @@
 """What every protocol has, whatever its task."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from .settings import Count, Distinct, Name, Names, PositiveCount, Settings
+from .settings import AboutGroup, Count, Distinct, Name, Names, PositiveCount, Settings
 
 # One digit answers a scale, so it has nine points at most.
 Labels = Annotated[tuple[str, ...], Field(min_length=2, max_length=9)]
@@ -39,7 +40,7 @@ class QuestionnaireItem(Settings):
     """Answered by one of `labels`, or else by typing a number. `{group}` asks it for each face group."""
 
     id: Name
-    text: str
+    text: AboutGroup
     labels: Labels | None = None
 
 
@@ -66,10 +67,9 @@ class Protocol(Settings):
                 )
         return self
 
-    @property
-    def design(self) -> str:
-        """A fingerprint of the counts, times and scales, but not of wording, breaks or optional parts."""
-        return "d" + sha256(repr(_design_of(self.model_dump())).encode()).hexdigest()[:8]
+    def design(self, faces: Iterable[str]) -> str:
+        """A fingerprint of counts, times, scales and faces, but not of wording, breaks or optional parts."""
+        return "d" + sha256(repr([_design_of(self.model_dump()), sorted(faces)]).encode()).hexdigest()[:8]
 
 
 _NOT_DESIGN = {*Protocol.model_fields, "break_every", "study_breaks", "block_instructions", "names"}

@@ -1,5 +1,6 @@
 """Settings files: YAML read into validated models, with mistakes named by line."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -28,9 +29,21 @@ def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
     return values
 
 
+def placeholder(allowed: str) -> AfterValidator:
+    """Refuses any other `{word}` in a text, which a participant would see as it stands."""
+
+    def check(text: str) -> str:
+        for word in set(re.findall(r"\{(.*?)\}", text)) - {allowed}:
+            raise ValueError(f"{{{word}}} is not filled in here. Write {{{allowed}}}")
+        return text
+
+    return AfterValidator(check)
+
+
 Distinct = AfterValidator(_distinct)
 Name = Annotated[str, Field(min_length=1, max_length=64)]
 Names = Annotated[tuple[Name, ...], Distinct]
+AboutGroup = Annotated[str, placeholder("group")]
 Count = Annotated[int, Field(ge=0, le=10_000)]
 PositiveCount = Annotated[int, Field(ge=1, le=10_000)]
 Seconds = Annotated[float, Field(ge=0, le=7200)]
@@ -83,7 +96,8 @@ class YamlFile:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise FacespaceError(
                 f"{path}, line {line}: not valid YAML ({error.problem}). "
-                "Indent with spaces, not tabs, and put quotes around text that holds ':' or '#'."
+                "Line up keys of one level, indent with spaces, not tabs, and put quotes around text that "
+                "holds ':' or '#'."
             ) from error
         except yaml.YAMLError as error:
             raise FacespaceError(f"{path}: not a text file. Save it as plain text (UTF-8).") from error
@@ -118,7 +132,7 @@ class YamlFile:
             message = f"'{problem['input']}' is not a number. Write it with a point and no unit, as in 0.5"
         elif problem["type"] != "value_error" and isinstance(problem["input"], str):
             message = f"'{problem['input']}' will not do. {message.replace('Input', 'It')}"
-        return f"{self.where(*place)}: {message}."
+        return f"{self.where(*place)}: {message}{'.' * (not message.endswith('?'))}"
 
     def _refuse_deep_nesting(self, text: str) -> None:
         depth = 0

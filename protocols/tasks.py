@@ -5,7 +5,18 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from .base import Labels, Protocol
-from .settings import Count, Distinct, Name, Names, PositiveCount, PositiveSeconds, Seconds, Settings
+from .settings import (
+    AboutGroup,
+    Count,
+    Distinct,
+    Name,
+    Names,
+    PositiveCount,
+    PositiveSeconds,
+    Seconds,
+    Settings,
+    placeholder,
+)
 
 SCALE_COLUMNS = ("scale_min", "scale_max")
 
@@ -73,8 +84,8 @@ class Question(Settings):
 class BlockInstructions(Settings):
     """Shown before a block of the observer's own group, or of another. `{group}` is its name."""
 
-    own: str
-    other: str
+    own: AboutGroup
+    other: AboutGroup
 
 
 class RatingProtocol(PacedProtocol):
@@ -122,8 +133,8 @@ class NamingProtocol(GroupedProtocol):
     test: NamingPhase
     study_prompt: str
     question: str
-    right: str
-    wrong: str
+    right: Annotated[str, placeholder("name")]
+    wrong: Annotated[str, placeholder("name")]
     names: Names
 
     @field_validator("test")

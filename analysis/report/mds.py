@@ -80,8 +80,8 @@ def _cautions(sample: Sample) -> list[Block]:
         "With no more than 4 faces for each dimension, even random ratings give a low stress.": (
             faces <= 4 * used.dimensions
         ),
-        "The ordinal solution was degenerate: its points collapsed into clumps, which gives a stress near 0 "
-        "and no distances within them. The interval level is used in its place.": used.level != asked.level,
+        "The ordinal solution was degenerate: clumps of points, or too few distinct ratings, gave a stress "
+        "near 0 that fixes no distances. The interval level is used in its place.": used.level != asked.level,
         "This solution is degenerate: its points have collapsed into clumps. Its stress is no sign of a good "
         "fit. Try analysis.face_space.level: ratio.": fit.degenerate,
         "The fit did not converge. Try more starts or fewer dimensions under analysis.face_space.": (

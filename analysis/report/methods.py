@@ -64,9 +64,18 @@ def provenance(batch: Batch) -> Section:
 def _screening(batch: Batch) -> Iterator[str]:
     yield f"Data were analysed with facespace {version('facespace')}."
     left_out = Counter(account.stage for account in batch.accounts)
-    for stage in ("withdrawn", "unreadable", "clash", "design", "unfinished", "manual", "quality"):
+    for stage in (
+        "declined",
+        "withdrawn",
+        "unreadable",
+        "clash",
+        "design",
+        "unfinished",
+        "manual",
+        "quality",
+    ):
         if left_out[stage]:
-            yield f"Sessions left out as {STAGES[stage][0].lower() + STAGES[stage][1:]}: {left_out[stage]}."
+            yield f"Sessions left out ({STAGES[stage][0].lower() + STAGES[stage][1:]}): {left_out[stage]}."
     if batch.study and (
         checks := [check for check in batch.study.settings.quality.exclude if check != "unfinished"]
     ):
@@ -76,7 +85,7 @@ def _screening(batch: Batch) -> Iterator[str]:
 
 def _procedure(batch: Batch, accounts: list[Account]) -> Iterator[str]:
     groups = Counter(account.observer_group for account in accounts)
-    who = "simulated responders" if batch.kind == "simulated" else "participants"
+    who = ("simulated responder" if batch.kind == "simulated" else "participant") + "s" * (len(accounts) > 1)
     counts = " and ".join(f"{count} in observer group {group}" for group, count in sorted(groups.items()))
     yield f"The {accounts[0].task} task had {len(accounts)} {who} ({counts})."
     header = next(filter(None, map(batch.header, accounts)), None)
@@ -96,7 +105,8 @@ def _procedure(batch: Batch, accounts: list[Account]) -> Iterator[str]:
 def _design(header: Header) -> Iterator[str]:
     protocol, phases = header.settings, Counter(row["phase"] for row in header.plan)
     faces = (
-        f"{'computer-generated ' * header.generated_faces}faces of groups {' and '.join(header.face_groups)}"
+        f"{'computer-generated ' * header.generated_faces}faces of groups "
+        f"{', '.join(header.face_groups[:-1])} and {header.face_groups[-1]}"
     )
     if isinstance(protocol, RecognitionProtocol):
         yield (

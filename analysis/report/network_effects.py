@@ -52,16 +52,16 @@ def effects_section(title: str, pool: Pool, data: Dataset) -> Section:
     )
 
     def how_often(measure: str) -> str:
-        counts = frame.loc[frame["measure"].str.startswith(measure), "showing"]
-        return " to ".join(f"{count / DRAWS:.0%}" for count in sorted({counts.min(), counts.max()}))
+        rows = frame[frame["measure"].str.startswith(measure)]
+        shares = rows.groupby("majority")["showing"].mean() / DRAWS
+        return ", ".join(f"{share:.0%} with {group} as the majority" for group, share in shares.items())
 
     finding = (
-        f"With each group as the majority in turn, novel majority faces were recalled better in "
-        f"{how_often('cosine')} of random histories, and recalls of minority faces were more alike in "
-        f"{how_often('similarity')}."
+        "Share of random histories in which novel majority faces were recalled better: "
+        f"{how_often('cosine')}. Recalls of minority faces were more alike: {how_often('similarity')}."
     )
     if frame["measure"].str.startswith("d_prime").any():
-        finding += f" Old and new were told apart better for the majority in {how_often('d_prime')}."
+        finding += f" Old and new were told apart better for the majority: {how_often('d_prime')}."
     caption = "The paper's three effects, and how many random histories show each."
     blocks = [
         *_drawn(data),

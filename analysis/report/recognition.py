@@ -93,7 +93,10 @@ def _finding(c: Comparison) -> str:
     who = observers_named(c.observer_group)
     means = "d′ " + " against ".join(map(number, c.means()))
     if not c.tests:
-        return f"One of the {who} has {means} for own ({c.own}) and {c.other} faces. A test needs two people."
+        return (
+            f"The {who} are one person, with {means} for own ({c.own}) and {c.other} faces. A test needs "
+            "two people."
+        )
     tests = c.tests["d_prime"]
     if np.isnan(tests.main.p):
         return (

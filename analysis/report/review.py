@@ -1,5 +1,6 @@
 """The page on which a lab looks over a face set before anyone is tested."""
 
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -60,9 +61,11 @@ def confounds(people: pd.DataFrame) -> list[str]:
         gaps = []
         for sex, rows in people.groupby("sex") if column in people else ():
             means = rows.groupby("group")[column].mean().dropna()
-            if len(means) > 1 and means.max() > means.min() * (1 + limit / 100):
-                low, *_, high = (f"{mean:.0f} in {group}" for group, mean in means.sort_values().items())
-                gaps.append(f"{high} against {low}" + (f" ({sex})" if sex else ""))
+            for (lower, low), (higher, high) in combinations(means.sort_values().items(), 2):
+                if high > low * (1 + limit / 100):
+                    gaps.append(
+                        f"{high:.0f} in {higher} against {low:.0f} in {lower}" + (f" ({sex})" if sex else "")
+                    )
         if gaps:
             found.append(f"{heading} differs between groups by over {limit}%: {'; '.join(gaps)}.")
     return found

@@ -13,6 +13,7 @@ from ..comparisons import FACES, FEWEST_FACES, Comparison
 from ..dataset import CannotAnalyseError, Dataset
 from ..face_space import FaceSpace, derive_space, resample_spaces
 from ..identification import Confusions
+from ..inference import TTest
 from ..similarity import Ratings
 from .blocks import Block, Caution, Table
 from .statistics import apa, interval, verdict
@@ -93,19 +94,19 @@ def samples(data: Dataset) -> list[Sample]:
 
 
 def tested(comparison: Comparison) -> str:
-    """The test and its interval, as the end of a sentence."""
-    test = comparison.test
+    """The test and its interval, as the end of a sentence. Rates differ by percentage points."""
+    test, in_points = comparison.test, comparison.measure.endswith("_rate")
     if math.isnan(test.se):
         return f"too little data for a test over {comparison.over}"
-    digits = 2 if abs(test.se) > 0.05 else 3
-    spread = f", difference {interval(test, digits)}" if math.isfinite(test.p) else ""
-    return f"over {comparison.over}, {apa(test)}{spread}"
+    shown = TTest(100 * test.difference, 100 * test.se, test.df) if in_points else test
+    spread = f", difference {interval(shown, 2 if shown.se > 0.05 else 3)}{' points' * in_points}"
+    return f"over {comparison.over}, {apa(test)}{spread * math.isfinite(test.p)}"
 
 
 def conclusion(comparison: Comparison, higher: str, lower: str, neither: str) -> str:
     """The words between "X faces were" and "Y faces"."""
     if math.isnan(comparison.test.p):
-        return "compared (no test was possible) with"
+        return "too few, or too thinly sampled, to test against"
     return verdict(comparison.test, higher, lower, neither)
 
 

@@ -7,12 +7,12 @@ texts:
   resumed: Welcome back. The session will go on from where it stopped.
   finished: That is the end. Thank you! Please tell the experimenter that you have finished.
 
-# Optional parts. Remove the # marks from those that you want.
+# Optional parts. To use one, remove the '# ' (with its space) from each of its lines.
 # consent:
 #   text: Put the wording that your ethics board approved here.
 #   agree: I agree to take part
 #   decline: I do not agree
-#   declined: Nothing has been recorded. Please tell the experimenter.
+#   declined: No answers have been recorded. Please tell the experimenter.
 # practice:
 #   trials: 4
 #   before: First come a few practice trials, which do not count.

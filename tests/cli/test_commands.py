@@ -187,7 +187,7 @@ def test_sessions_in_format_1_still_open_whole():
         header = session.header
         assert session.state == "finished" and session.trials_done == len(header.plan)
         assert script(header.settings, header.plan, header.own_group, header.face_groups)
-        assert header.settings.design == rows_of(session.file(".csv"))[0]["design"]
+        assert header.design == rows_of(session.file(".csv"))[0]["design"]
     data = load_batch([folder], None).dataset()
     assert {task: len(table) for task, table in data.trials.items()} == {
         "recognition": 8,

@@ -12,7 +12,7 @@ from facespace.analysis.batch import load_batch
 from facespace.experiments.setup import Setup
 from facespace.experiments.simulation import Simulator
 from facespace.protocols.study import Study
-from support import edit, rows_of
+from support import edit, facespace, rows_of
 
 
 def as_text(rows, delimiter=",", ending="\n"):
@@ -156,6 +156,27 @@ def test_other_scales_settings_or_stimuli_are_not_pooled(study, changes):
     assert [(a.participant, a.stage) for a in load(study=study).accounts if a.reason] == [("003", "design")]
     edit(study / "study.yaml", quality={"pool_designs": True})
     assert len(load(study=study).included) == (2 if "labels" in changes else 3)
+
+
+def test_a_changed_seed_is_another_design_and_check_says_so(study):
+    record(study, "recognition"), record(study, "recognition")
+    edit(study / "study.yaml", seed=12)
+    assert "2 real sessions with other settings" in facespace("check", cwd=study).stdout
+    record(study, "recognition")
+    assert stages(load(study=study)) == ["", "", "design"]
+
+
+def test_of_simulated_designs_the_latest_is_analysed(study):
+    facespace("simulate", "similarity", "--n", 3, cwd=study)
+    edit(study / "protocols/similarity.yaml", faces_per_group=3)
+    facespace("simulate", "similarity", "--n", 1, cwd=study)
+    assert [account.rows for account in load(study=study).included] == [28]
+
+
+def test_one_persons_questions_may_be_in_separate_files(tmp_path):
+    for question in "ab":
+        (tmp_path / f"{question}.csv").write_text(f"{RATINGS}\n1,rating,f,A,{question},3")
+    assert list(load(tmp_path).dataset().task("rating")["question"]) == ["a", "b"]
 
 
 def test_kinds_are_never_pooled(study):

@@ -124,6 +124,12 @@ def test_a_correction_reaches_the_analysis_and_leaves_the_rows_alone(study):
         }
 
 
+def test_a_group_is_corrected_in_all_of_a_persons_sessions(study):
+    record(study, "recognition", "1"), record(study, "similarity", "1")
+    facespace("correct", "recognition", "--participant", 1, "--group", "B", cwd=study)
+    assert [session.observer_group for session in Registry(Study.open(study), "real").sessions] == ["B", "B"]
+
+
 def test_withdrawal_deletes_the_data_and_results_and_keeps_strays_out(study, tmp_path):
     gone, _ = record(study, "recognition", "001"), record(study, "recognition", "002", seed=1)
     stray = shutil.copy(gone.file(".csv"), tmp_path / "stray.csv")

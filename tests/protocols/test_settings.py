@@ -57,6 +57,11 @@ def test_saved_forms_read_the_same(file, encoding, newline):
     assert protocol.model_copy(update={"labels": clean.labels}) == clean
 
 
+def test_a_translated_placeholder_is_refused(file):
+    with pytest.raises(FacespaceError, match=r"wrong: \{nom\} is not filled in here. Write \{name\}"):
+        read_protocol(YamlFile(file, protocol_text("naming").replace("No, this is {name}", "Non, {nom}")))
+
+
 def test_text_stays_text(file):
     file.write_text(
         STUDY + "exclusions: [{participant: 007, reason: no}]\ndisplay: {photodiode: TRUE}\nquality:"
@@ -87,4 +92,8 @@ def test_the_optional_parts_work_once_uncommented_and_leave_the_design_alone(fil
     head, tail = re.split(r"# Optional parts.*\n", protocol_text(name))
     protocol = read_protocol(YamlFile(file, head + re.sub(r"(?m)^# ", "", tail)))
     assert protocol.consent and protocol.practice and len(protocol.questionnaire) == 4 and protocol.debrief
-    assert protocol.design == shipped_protocol(name).design != shipped_protocol(name, short=True).design
+    assert (
+        protocol.design([])
+        == shipped_protocol(name).design([])
+        != shipped_protocol(name, short=True).design([])
+    )
