@@ -17,14 +17,15 @@ from .tables import MISSING, fold, numbers, read_table, refuse, table_bytes
 
 def import_files(files: Sequence[Path], map_name: str, folder: Path) -> dict[Path, tuple[Path, int]]:
     """Each file's new place and its number of trials. If any file fails, none is written."""
-    mapping, problems = load_map(map_name), []
+    mapping, pile, problems = load_map(map_name), Pile(), []
     contents: dict[Path, bytes] = {}
     done = {}
-    for file in files:
+    for number, file in enumerate(files):
         target = folder / f"{file.stem}.csv"
         try:
             table = convert(file, mapping)
-            content = table_bytes(table)
+            pile.add_text(table, number)  # before it is turned, so that a message quotes the file's own value
+            content = table_bytes(_turned(table) if mapping.scale and mapping.scale.reversed else table)
             if contents.setdefault(target, target.read_bytes() if target.exists() else content) != content:
                 raise FacespaceError(
                     f"{file}: {target} is taken by other data. Delete it, or choose another --out."
@@ -32,12 +33,22 @@ def import_files(files: Sequence[Path], map_name: str, folder: Path) -> dict[Pat
             done[file] = target, len(table)
         except FacespaceError as error:
             problems.append(str(error))
+    trials, wrong = clean(pile.take())
+    faulty = trials.loc[trials["session"].isin(wrong), ["file", "session"]].drop_duplicates("file")
+    problems += [
+        f"{files[file]}, {wrong[session]}. Mend the file or the map." for file, session in faulty.to_numpy()
+    ]
     if problems:
         raise FacespaceError("\n".join([*problems, "Nothing was imported."]))
     folder.mkdir(parents=True, exist_ok=True)
     for target, content in contents.items():
         target.write_bytes(content)
     return done
+
+
+def _turned(table: pd.DataFrame) -> pd.DataFrame:
+    low, high, response = (numbers(table, name).to_numpy() for name in ("scale_min", "scale_max", "response"))
+    return table.assign(response=low + high - response)
 
 
 def convert(file: Path, mapping: ImportMap) -> pd.DataFrame:
@@ -64,15 +75,6 @@ def convert(file: Path, mapping: ImportMap) -> pd.DataFrame:
         )
     converted = pd.concat(parts).sort_index(kind="stable").fillna("")
     converted.attrs = table.attrs
-    pile = Pile()
-    pile.add_text(converted)
-    for problem in clean(pile.take())[1].values():
-        raise FacespaceError(f"{file}, {problem}. Mend the file or the map.")
-    if mapping.scale and mapping.scale.reversed:
-        low, high, response = (
-            numbers(converted, name).to_numpy() for name in ("scale_min", "scale_max", "response")
-        )
-        converted["response"] = low + high - response
     return converted
 
 

@@ -34,7 +34,6 @@ class Journal:
             "task": protocol.task,
             "stimuli": protocol.stimuli,
             "generated_faces": int(header.generated_faces),
-            "planned_trials": len(header.plan),
         }
         self._constants = {column: escape(value) for column, value in self._constants.items()}
         self._text = io.StringIO()

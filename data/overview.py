@@ -57,7 +57,7 @@ def overview(study: Study, kind: Kind) -> Overview:
 def _entry(session: Session) -> Entry:
     notes = [event["text"] for event in session.events if event["event"] == "note"]
     try:
-        planned, started = len(session.header.plan), f"{session.header.started:%Y-%m-%d %H:%M}"
+        planned, started = session.summary.planned_trials, f"{session.summary.started:%Y-%m-%d %H:%M}"
     except FacespaceError as error:
         planned, started, notes = "?", "", [str(error), *notes]
     facts = session.participant, session.protocol, session.observer_group, session.state
@@ -65,8 +65,8 @@ def _entry(session: Session) -> Entry:
 
 
 def _fill(protocol: str, group: str, sessions: list[Session]) -> Fill:
-    cells = max(sessions, key=lambda session: session.header.started).header.cells
-    counts = Counter((session.state == "finished", session.header.slot % cells) for session in sessions)
+    cells = max(sessions, key=lambda session: session.summary.started).summary.cells
+    counts = Counter((session.state == "finished", session.summary.slot % cells) for session in sessions)
     return Fill(
         protocol, group, *(tuple(counts[done, cell] for cell in range(cells)) for done in (True, False))
     )

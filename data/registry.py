@@ -114,7 +114,7 @@ class Registry:
     def slots(self, protocol: str, group: str) -> list[int]:
         """The counterbalancing slots that are taken."""
         return [
-            session.header.slot
+            session.summary.slot
             for session in self.sessions
             if session.protocol == protocol and session.holds_slot and session.observer_group == group
         ]
@@ -129,12 +129,12 @@ class Registry:
     def add(self, header: Header, held: ExitStack) -> Session:
         """Put a new session on record. It is this process's until `held` is closed."""
         session = Session(self.folder, header.session_id)
-        vars(session)["header"] = header  # spares reading it back
+        vars(session).update(header=header, summary=header)  # spares reading it back
         held.enter_context(session.hold())
         durable.create(
             session.file(".json"), header.model_dump_json().encode(), sync=self.kind != "simulated"
         )
-        self.sessions.append(session)
+        self.sessions.append(Session(self.folder, session.id))  # without the plan, which is large
         return session
 
     def correct(self, session: Session, participant: str | None, group: str | None) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -29,24 +29,30 @@ _NEEDED = {
 }
 
 
-class Header(BaseModel, frozen=True, defer_build=True):
-    """All that is known before the first trial. It is written once."""
+class Summary(BaseModel, frozen=True, defer_build=True):
+    """The part of a header that an overview needs, which is quick to read and small to keep."""
 
     format_version: int = FORMAT_VERSION
+    observer_group: str
+    slot: int
+    cells: int  # slots in one counterbalanced round
+    started: datetime
+    design: str
+    stimuli_hash: str
+    planned_trials: int
+
+
+class Header(Summary, frozen=True):
+    """All that is known before the first trial. It is written once."""
+
     session_id: str
     kind: Kind
     participant: str
-    observer_group: str
     own_group: str
     face_groups: tuple[str, ...]
     protocol_name: str
     protocol: dict[str, Any]
-    slot: int
-    cells: int  # slots in one counterbalanced round
     seed: int
-    started: datetime
-    design: str
-    stimuli_hash: str
     generated_faces: bool
     software: dict[str, str]
     display: dict[str, Any]
@@ -58,6 +64,9 @@ class Header(BaseModel, frozen=True, defer_build=True):
     def settings(self) -> Protocol:
         """The protocol as it was when the session began."""
         return TASKS[self.protocol["task"]].model_validate(self.protocol)
+
+
+H = TypeVar("H", bound=Summary)
 
 
 def now() -> datetime:
@@ -103,9 +112,16 @@ class Session:
 
     @cached_property
     def header(self) -> Header:
+        return self._read(Header)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return self._read(Summary)
+
+    def _read(self, model: type[H]) -> H:
         file = self.file(".json")
         try:
-            header = Header.model_validate_json(file.read_bytes())
+            header = model.model_validate_json(file.read_bytes())
         except (OSError, ValidationError) as error:
             raise FacespaceError(
                 f"{file} is missing or damaged, so the session cannot be resumed until it is restored from a "
@@ -134,7 +150,7 @@ class Session:
 
     @property
     def observer_group(self) -> str:
-        recorded = "" if self.state == "damaged" else self.header.observer_group
+        recorded = "" if self.state == "damaged" else self.summary.observer_group
         return corrections(self.events).get("observer_group", recorded)
 
     @property
@@ -145,7 +161,7 @@ class Session:
     @cached_property
     def state(self) -> State:
         try:
-            _ = self.header
+            _ = self.summary
         except FacespaceError:
             return "damaged"
         happened = {event["event"] for event in self.events}
@@ -160,7 +176,7 @@ class Session:
     @property
     def holds_slot(self) -> bool:
         if self.state == "abandoned":  # with every trial done, it is analysed all the same
-            return self.trials_done == len(self.header.plan)
+            return self.trials_done == self.summary.planned_trials
         return self.state in ("running", "interrupted", "finished")
 
     def _is_held(self) -> bool:

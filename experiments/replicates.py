@@ -18,6 +18,7 @@ from ..protocols.observer import ObserverParameters
 from ..protocols.seeds import stream
 from ..protocols.study import StudySettings
 from ..protocols.tasks import NamingProtocol
+from ..stimuli import labels
 from .design import Assignment
 from .observer import Observers
 from .population import Population
@@ -36,6 +37,7 @@ class Replicator(ABC):
     measure: ClassVar[str]  # the effect in words; the papers predict that it is positive
     setting: ClassVar[str] = "faces_per_group"
     face_axes: ClassVar[int] = 2  # of the largest array, besides that of people
+    pools_people: ClassVar[bool] = False  # whether a person's effects depend on who else took part
 
     def __init__(self, protocol: Any, settings: StudySettings, own_group: str, people: int) -> None:
         self.protocol, self.settings, self.own_group, self.people = protocol, settings, own_group, people
@@ -57,7 +59,7 @@ class Replicator(ABC):
     def _stand_ins(self) -> pd.DataFrame:
         """The faces that the protocol needs, and spare ones for its practice."""
         protocol, count = self.protocol, getattr(self.protocol, self.setting)
-        sexes = [sex.casefold() for sex in protocol.sexes] or [""]
+        sexes = [labels.sex(sex) for sex in protocol.sexes] or [""]
         sexes = sexes if self.setting == "faces_per_cell" else sexes[:1]
         groups = self.settings.face_groups
         if self.people * (count * len(sexes) * len(groups)) ** self.face_axes > MOST_VALUES:
@@ -76,7 +78,10 @@ class Replicator(ABC):
         """One study, on new faces: the effects among its first n people, for each n in `sizes`."""
         population = Population.draw(self.faces, parameters, "default", rng)
         answers = self.run(population.observers(self.people, self.own_group, rng))
-        return [self.effects(answers[:size]) for size in sizes]
+        if self.pools_people:
+            return [self.effects(answers[:size]) for size in sizes]
+        everyone = self.effects(answers)
+        return [Effects(everyone.values[:size], everyone.deviations[:size]) for size in sizes]
 
     @abstractmethod
     def read(self, plans: Iterator[list[Row]]) -> None:
@@ -115,8 +120,7 @@ class Recognition(Replicator):
 
     def effects(self, answers: np.ndarray) -> Effects:
         faces, correction = self.own | self.other, self.settings.analysis.recognition.rate_correction
-        studied = self.studied[: len(answers), faces]
-        return advantage("d_prime", answers[:, faces], studied, self.own[faces], correction)
+        return advantage("d_prime", answers[:, faces], self.studied[:, faces], self.own[faces], correction)
 
     def worsen(self, parameters: ObserverParameters, amount: float) -> dict[str, Any]:
         mean = parameters.own.d_prime.mean - amount
@@ -144,6 +148,7 @@ class Similarity(Replicator):
 
 class Naming(Replicator):
     measure = "the share of own-group faces named rightly less that of the other group's"
+    pools_people = True
 
     def read(self, plans: Iterator[list[Row]]) -> None:
         self.looks = looks_before(next(plans))[-1]  # the same for every face, by the time of the test

@@ -85,7 +85,7 @@ class Setup:
     def cautions(self) -> Iterator[str]:
         """What would run, but is probably not what the lab means."""
         earlier = [
-            s.header
+            s.summary
             for s in Registry(self.study, "real").sessions
             if s.protocol == self.name and s.holds_slot
         ]
@@ -174,6 +174,7 @@ class Setup:
             software=software(),
             display=display,
             stimulus_hashes=self.stimulus_hashes(plan),
+            planned_trials=len(plan),
             plan=plan,
         )
 
