@@ -111,9 +111,8 @@ def test_users_text_stays_text(tmp_path):
     for person, participant in enumerate([script, formula, "@x"]):
         for face in range(16):
             group = [formula, "$a/../b$"][face % 2]
-            lines.append(
-                f"{participant},{formula},recognition,{script}{face},{group},{face // 8},{(face + person) % 6 + 1}"
-            )
+            answer = f"{face // 8},{(face + person) % 6 + 1}"
+            lines.append(f"{participant},{formula},recognition,{script}{face},{group},{answer}")
     (tmp_path / "-in.csv").write_text("\n".join(lines))
     facespace("analyze", "./-in.csv", cwd=tmp_path)
     page = (tmp_path / "results/report.html").read_text(encoding="utf-8")
