@@ -6,6 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from support_forms import as_text, change, saved_forms
 from support_runner import crash_at, record, register, run
 
 from facespace.analysis.batch import load_batch
@@ -13,49 +14,6 @@ from facespace.experiments.setup import Setup
 from facespace.experiments.simulation import Simulator
 from facespace.protocols.study import Study
 from support import edit, facespace, rows_of
-
-
-def as_text(rows, delimiter=",", ending="\n"):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(rows)
-    return text.getvalue()
-
-
-def change(rows, column, how):
-    place = rows[0].index(column)
-    return [rows[0], *([*row[:place], how(row[place]), *row[place + 1 :]] for row in rows[1:])]
-
-
-def as_workbook(rows):
-    content = io.BytesIO()
-    pd.read_csv(io.StringIO(as_text(rows))).to_excel(
-        content, index=False, startrow=2
-    )  # numbers become numbers
-    return content.getvalue()
-
-
-FORMS = {
-    "semicolons and decimal commas": lambda rows: as_text(rows, ";").replace(".", ","),
-    "tabs": lambda rows: as_text(rows, "\t"),
-    "xlsx": as_workbook,
-    "byte-order mark": lambda rows: as_text(rows).encode("utf-8-sig"),
-    "windows-1252": lambda rows: as_text(rows, ending="\r\n").encode("cp1252"),
-    "utf-16": lambda rows: as_text(rows, "\t", "\r\n").encode("utf-16"),
-    "reordered columns": lambda rows: as_text([row[::-1] for row in rows]),
-    "sorted rows": lambda rows: as_text([rows[0], *rows[:0:-1]]),
-    "extra columns": lambda rows: as_text([[*row, "comment", ""] for row in rows]),
-    "headers": lambda rows: as_text([[f" {cell.replace('_', ' ').title()}" for cell in rows[0]], *rows[1:]]),
-    "labels": lambda rows: as_text(
-        change(change(rows, "task", str.upper), "phase", lambda c: f" {c.title()} ")
-    ),
-    "empty rows": lambda rows: as_text([*rows[:3], [], [""] * len(rows[0]), *rows[3:], [], []]),
-    "title": lambda rows: as_text([["Faces, booth 2"], [], *rows]),
-    "3.0 for 3": lambda rows: as_text(change(rows, "trial", lambda cell: f"{cell}.0")),
-    "TRUE for 1": lambda rows: as_text(change(rows, "interrupted", {"0": "FALSE", "1": "TRUE"}.get)),
-    "7 for 007": lambda rows: as_text(change(rows, "participant", lambda cell: "7")),
-    "no last line end": lambda rows: as_text(rows).rstrip(),
-    "pasted twice": lambda rows: as_text(rows + rows),
-}
 
 
 def load(*paths, study=None, **options):
@@ -76,15 +34,13 @@ def test_saved_forms_give_the_clean_result_and_count_as_copies(study, tmp_path, 
     session = record(study, protocol, "007", "Zürich")
     (clean,) = load(session.file(".csv")).dataset().trials.values()
     (tmp_path / "pile").mkdir()
-    for form, save in FORMS.items():
-        file, content = (
-            tmp_path / "pile" / f"{form}.{'xlsx' if form == 'xlsx' else 'csv'}",
-            save(rows_in(session)),
-        )
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    forms = dict(saved_forms(rows_in(session)))
+    for form, content in forms.items():
+        file = tmp_path / "pile" / f"{form}.{'xlsx' if form == 'xlsx' else 'csv'}"
+        file.write_bytes(content)
         (table,) = load(file).dataset().trials.values()
         pd.testing.assert_frame_equal(table, clean, obj=form)
-    assert stages(load(tmp_path / "pile", study / "data")) == ["", *["copy"] * len(FORMS)]
+    assert stages(load(tmp_path / "pile", study / "data")) == ["", *["copy"] * len(forms)]
 
 
 def test_labels_that_a_spreadsheet_changed_join_their_originals(tmp_path):

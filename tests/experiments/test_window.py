@@ -9,7 +9,7 @@ from PIL import Image
 from support_participant import QUICK, Participant, make_quick
 
 from facespace.experiments.steps import View
-from support import Record, edit, facespace, rows_of, wait_for
+from support import COMMAND, Record, edit, facespace, rows_of, wait_for
 
 
 @pytest.fixture
@@ -167,6 +167,24 @@ def test_a_destroyed_window_ends_in_a_message(desk, study):
     desk.xdotool("search", "--name", "^facespace$", "windowclose")
     said = person.process.communicate(timeout=60)[0]
     assert said.startswith("The window was closed") and "Traceback" not in said
+
+
+def test_a_keyboard_that_delivers_nothing_is_found_out_before_the_first_trial(desk, study):
+    deaf = (
+        "from psychopy.hardware.keyboard import Keyboard; Keyboard.getKeys = lambda *_, **__: []\n"
+        "import sys; sys.argv += 'run recognition --participant 1 --group A'.split()\n"
+        "from facespace.cli import main; main()"
+    )
+    process, files = (
+        desk.start(cwd=study, command=[*COMMAND[:2], "-c", deaf]),
+        Record(study, "recognition", "1"),
+    )
+    wait_for(lambda: files.events)
+    while process.poll() is None:
+        desk.key("space")
+        time.sleep(0.2)
+    assert "Keys reach the window but not PsychoPy's keyboard" in process.communicate()[0]
+    assert not files.rows
 
 
 def test_faces_too_large_are_refused_before_the_session_begins(desk, study):

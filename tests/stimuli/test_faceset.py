@@ -1,6 +1,9 @@
+import csv
+
 import numpy as np
 import pytest
 from PIL import Image
+from support_forms import saved_forms
 
 from facespace.protocols.errors import FacespaceError
 from facespace.stimuli.faceset import FaceSet
@@ -105,3 +108,19 @@ def test_exif_rotation_is_applied(tmp_path, name):
 def test_transparency_shows_mid_grey(tmp_path):
     Image.fromarray(np.uint8([[[0, 0, 0, 0], [0, 0, 0, 128], [9, 9, 9, 255]]])).save(tmp_path / "a.png")
     assert np.asarray(read_grey(tmp_path / "a.png")).tolist() == [[128, 64, 9]]
+
+
+def test_a_manifest_in_every_saved_form_gives_the_same_faces(study):
+    folder = study / "stimuli/faces-2004"
+    manifest = folder / "manifest.csv"
+    clean, rows = FaceSet.load(folder), list(csv.reader(manifest.read_text().splitlines()))
+    for form, content in saved_forms(rows):
+        manifest.write_bytes(content)
+        if form in ("xlsx", "pasted twice"):  # a manifest is a CSV file, with each image once
+            with pytest.raises(FacespaceError, match=r"manifest\.csv"):
+                FaceSet.load(folder)
+            continue
+        saved = FaceSet.load(folder, ("A", "B"))
+        assert saved.faces.sort_index().equals(clean.faces.sort_index()) and saved.hashes == clean.hashes, (
+            form
+        )
