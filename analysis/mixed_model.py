@@ -48,7 +48,13 @@ def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
     if trials.groupby(["face_group", "face", "studied"]).ngroups > faces.ngroups:
         slopes["faces: d′"] = (2, old)
 
-    import gpboost
+    try:
+        import gpboost
+    except OSError as error:
+        raise CannotAnalyseError(
+            "The mixed model's library, gpboost, needs the system's OpenMP: 'apt install libgomp1' on "
+            "Linux, or 'brew install libomp' on a Mac."
+        ) from error
 
     silent = logging.Logger("gpboost")
     silent.addHandler(logging.NullHandler())

@@ -40,7 +40,8 @@ class Finder:
                     model.process(np.zeros((8, 8, 3), np.uint8))
         except ImportError as error:
             raise FacespaceError(
-                f"The landmark finder would not load ({error}). Install facespace's 'landmarks' extra again."
+                f"The landmark finder would not load ({error}). Install facespace's 'landmarks' extra "
+                "again. On Linux it needs 'apt install libgl1 libglib2.0-0'."
             ) from error
 
     def find(self, image: Image.Image) -> np.ndarray:

@@ -8,7 +8,7 @@ from hypothesis import settings
 from facespace.experiments.studies import create_study
 from facespace.protocols.shipping import PROTOCOLS, protocol_text
 from facespace.protocols.study import Study
-from support import open_desk
+from support import has_openmp, open_desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -64,3 +64,9 @@ def pytest_sessionfinish(session):
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nIn CI, a skipped test is a failure.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def openmp():
+    if not has_openmp():
+        pytest.skip("the mixed model needs the system's OpenMP library")

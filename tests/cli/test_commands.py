@@ -17,7 +17,7 @@ from facespace.analysis.batch import load_batch
 from facespace.data.sessions import sessions_in
 from facespace.data.tables import read_table
 from facespace.experiments.tasks import script
-from support import COMMAND, edit, facespace, rows_of
+from support import COMMAND, edit, facespace, has_openmp, rows_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -42,7 +42,8 @@ def test_the_demo_runs_every_stage_without_a_display_and_again_gives_the_same_ta
         25,
     ]
     assert "calibration, not replication" in page and "computer-generated" in page
-    assert "Not computed" not in page and not re.search(r'(src|href)="(?!data:|#)', page)
+    assert page.partition("<h2>Not computed")[2].count("<p>") == (0 if has_openmp() else 1)
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert not re.search(r"\bnan\b", re.sub(r'src="[^"]*"', "", page))
     facespace("demo", cwd=tmp_path)
     assert tables_in(results) == first

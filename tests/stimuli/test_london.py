@@ -28,11 +28,12 @@ def london(reference):
 
 @pytest.fixture(scope="module")
 def finder():
+    pytest.importorskip("cv2", reason="the finder needs the system's GL libraries", exc_type=ImportError)
     return Finder()
 
 
 @pytest.fixture(scope="module")
-def prepared(london, tmp_path_factory):
+def prepared(london, finder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("london") / "set"
     prepare_set(london, folder, LATE, london / "london_info.csv")
     return FaceSet.load(folder)
@@ -98,6 +99,6 @@ def test_implausible_finds_are_refused(london, finder):
         finder.find(Image.new("L", (400, 400), 200))
 
 
-def test_the_finder_starts_silently():
+def test_the_finder_starts_silently(finder):
     code = "from facespace.stimuli.finder import Finder; Finder()"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""
