@@ -68,6 +68,7 @@ class PsychoPyScreen:
         self._density = self.size[0] / self.window.winHandle.width
         self.layout = Layout(self.size, (0, 0), (), self._painter)  # for pages, until a session is loaded
         self._keyboard = psychopy.hardware.keyboard.Keyboard(backend="ptb")
+        self._keyboard.start()  # PsychoPy hands back the keyboard that an earlier window stopped
         self._presses: deque[Press] = deque()
         self._went_down: dict[int, float] = {}
         self._window_saw_key: float | None = None

@@ -187,6 +187,15 @@ def test_a_keyboard_that_delivers_nothing_is_found_out_before_the_first_trial(de
     assert not files.rows
 
 
+def test_the_tour_takes_keys_in_each_of_its_windows(desk, tmp_path):
+    process, study = desk.start("demo", "--try", cwd=tmp_path), tmp_path / "demo-try"
+    for number, protocol in enumerate(["recognition", "memorability", "similarity", "naming"], start=1):
+        files = Record(study, protocol, f"pilot{number:03}", "pilot")
+        for key, event in ("Escape", "pause"), ("q", "quit"):
+            wait_for(lambda f=files, k=key, e=event: f.events and (f.events[-1]["event"] == e or desk.key(k)))
+    assert "To try any task again" in process.communicate()[0] and process.returncode == 0
+
+
 def test_faces_too_large_are_refused_before_the_session_begins(desk, study):
     edit(study / "study.yaml", display={"scale": 2})
     process = desk.start("run", "naming", "--participant", "1", "--group", "A", cwd=study)
