@@ -164,6 +164,17 @@ def cronbach_alpha(scores: ArrayLike) -> float:
     return float(items * between.mean() / total) if total > 1e-12 else math.nan
 
 
+def wilson_interval(rate: ArrayLike, n: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The 95% score interval of a proportion (Wilson, 1927).
+
+    >>> np.round(wilson_interval(0.8, 100), 4)
+    array([0.7112, 0.8666])
+    """
+    rate, spread = np.asarray(rate, float), ndtri(0.975) ** 2 / np.asarray(n, float)
+    centre, margin = rate + spread / 2, np.sqrt(spread * (rate * (1 - rate) + spread / 4))
+    return np.maximum((centre - margin) / (1 + spread), 0), np.minimum((centre + margin) / (1 + spread), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Effects:
     """Each person's effect, and how much each face moved it.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from .inference import ALPHA, Effects, over_people_and_faces, paired_t
+from .inference import ALPHA, Effects, over_people_and_faces, paired_t, wilson_interval
 from .pilot import Pilot
 
 
@@ -65,16 +65,5 @@ def rejection_rates(outcomes: np.ndarray, null_outcomes: np.ndarray) -> dict[str
         ("false_positives", false, len(null_outcomes)),
     ):
         low, high = wilson_interval(rate, replicates)
-        rates |= {name: rate, f"{name}_low": low, f"{name}_high": high}
+        rates |= {name: rate, f"{name}_low": float(low), f"{name}_high": float(high)}
     return rates | {"paired_t_power": paired_power, "paired_t_false_positives": paired_false}
-
-
-def wilson_interval(rate: float, n: int) -> tuple[float, float]:
-    """The 95% score interval of a proportion (Wilson, 1927).
-
-    >>> [round(end, 4) for end in wilson_interval(0.8, 100)]
-    [0.7112, 0.8666]
-    """
-    spread = float(ndtri(0.975)) ** 2 / n
-    centre, margin = rate + spread / 2, (spread * (rate * (1 - rate) + spread / 4)) ** 0.5
-    return max((centre - margin) / (1 + spread), 0), min((centre + margin) / (1 + spread), 1)

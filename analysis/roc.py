@@ -7,6 +7,7 @@ from scipy.special import ndtr, ndtri
 
 from ..protocols.errors import FacespaceError
 from .dataset import CannotAnalyseError
+from .inference import wilson_interval
 
 MAX_STEPS = 500
 TOLERANCE = 1e-10  # twice the gain in log likelihood that one more step promises
@@ -98,12 +99,9 @@ def accuracy_by_confidence(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame
     accuracy = right.sum(axis=0) / answers
     clustered = ((right - accuracy * given) ** 2).sum(axis=0) * people / np.maximum(people - 1, 1)
     design_effect = np.maximum(1, clustered / np.maximum(answers * accuracy * (1 - accuracy), 1e-12))
-    k = ndtri(0.975) ** 2 * design_effect / answers
-    centre, margin = accuracy + k / 2, np.sqrt(k * accuracy * (1 - accuracy) + k**2 / 4)
+    low, high = wilson_interval(accuracy, answers / design_effect)
     sizes = {"response": response[kept], "people": people, "answers": answers, "accuracy": accuracy}
-    return pd.DataFrame(
-        sizes | {"ci_low": (centre - margin) / (1 + k), "ci_high": (centre + margin) / (1 + k)}
-    )
+    return pd.DataFrame(sizes | {"ci_low": low, "ci_high": high})
 
 
 def _checked(old: ArrayLike, new: ArrayLike) -> tuple[np.ndarray, pd.Index | None]:

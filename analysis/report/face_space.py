@@ -11,11 +11,11 @@ from ..dataset import Dataset
 from ..identification import naming_comparisons
 from ..similarity import density_comparisons
 from .blocks import Section, Table, attempt
+from .cohort import Cohort, cohorts
 from .gcm import gcm_section
 from .identification import identification_section
 from .indscal import indscal_section
 from .mds import mds_section
-from .sample import Sample, samples
 from .similarity import similarity_section
 
 HEADLINES = {"similarity": "similarity within the group", "naming": "naming hit rate"}
@@ -23,11 +23,11 @@ HEADLINES = {"similarity": "similarity within the group", "naming": "naming hit 
 
 def sections(data: Dataset) -> list[Section]:
     """A section on each topic for each observer group that did its task, and INDSCAL for all together."""
-    found = samples(data)
+    found = cohorts(data)
     raters, namers = ([each for each in found if task in each.trials] for task in ("similarity", "naming"))
 
     def topic(
-        title: str, build: Callable[[str, Sample], Section], who: list[Sample], task: str
+        title: str, build: Callable[[str, Cohort], Section], who: list[Cohort], task: str
     ) -> list[Section]:
         if not who:
             return [Section(title, lacks=f"There are no {task} sessions.")]
@@ -45,16 +45,16 @@ def sections(data: Dataset) -> list[Section]:
     ]
 
 
-def _share_tables(built: list[Section], who: list[Sample]) -> list[Section]:
+def _share_tables(built: list[Section], who: list[Cohort]) -> list[Section]:
     """Each section shows its own rows, and each file holds those of all the observer groups."""
     files: dict[str, list[pd.DataFrame]] = {}
     shown = []
-    for section, sample in zip(built, who, strict=True):
+    for section, cohort in zip(built, who, strict=True):
         blocks = []
         for block in section.blocks:
             if isinstance(block, Table) and block.name:
                 frame = block.frame.copy()
-                frame.insert(0, "observer_group", sample.name, allow_duplicates=True)
+                frame.insert(0, "observer_group", cohort.name, allow_duplicates=True)
                 files.setdefault(block.name, []).append(frame)
                 block = replace(block, name=None)
             blocks.append(block)
@@ -67,20 +67,20 @@ def headline(data: Dataset) -> pd.DataFrame:
     """Own less other, tested over people and faces, for each observer group and other face group."""
 
     rows = []
-    for sample in samples(data):
-        for task, trials in sample.trials.items():
-            for each in if_possible(partial(_leading_tests, sample, task)) or ():
-                name = f"{HEADLINES[task]}: {sample.own} against {each.other_group}"
+    for cohort in cohorts(data):
+        for task, trials in cohort.trials.items():
+            for each in if_possible(partial(_leading_tests, cohort, task)) or ():
+                name = f"{HEADLINES[task]}: {cohort.own} against {each.other_group}"
                 values = each.first, each.second, each.test.difference, each.test.p
-                rows.append((sample.name, name, trials["participant"].nunique(), *values))
+                rows.append((cohort.name, name, trials["participant"].nunique(), *values))
     columns = ["observer_group", "comparison", "people", "own", "other", "difference", "p"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def _leading_tests(sample: Sample, task: str) -> list[Comparison]:
+def _leading_tests(cohort: Cohort, task: str) -> list[Comparison]:
     if task == "similarity":
-        groups, compare = sample.ratings.groups, partial(density_comparisons, sample.ratings)
+        groups, compare = cohort.ratings.groups, partial(density_comparisons, cohort.ratings)
     else:
-        groups, compare = sample.confusions.groups, partial(naming_comparisons, sample.confusions)
-    leading = (compare(sample.own, other)[0] for other in sample.others(groups))
+        groups, compare = cohort.confusions.groups, partial(naming_comparisons, cohort.confusions)
+    leading = (compare(cohort.own, other)[0] for other in cohort.others(groups))
     return [each for each in leading if each.defined]

@@ -17,8 +17,8 @@ from ..gcm_checks import (
 )
 from ..identification import MEASURES, rates_by_face
 from .blocks import Block, Caution, Plot, Section, Table, Text
+from .cohort import MEASURE_NAMES, Cohort, tested, tests_table
 from .identification import hits_finding, rate_text
-from .sample import MEASURE_NAMES, Sample, tested, tests_table
 from .style import GREY, bounded, number, panels
 
 PAPER_TESTS = {
@@ -45,11 +45,11 @@ CHECK_HEADINGS = {
 }
 
 
-def gcm_section(title: str, sample: Sample) -> Section:
-    loss = sample.data.choices.identification.loss
-    model = model_naming(sample.space, sample.confusions, loss)
-    resampled = resample_model(model, sample.space, sample.resampled_spaces, sample.rng("identifiers"))
-    checks, overall = fit_checks(model, sample.rng("halves")), model.overall
+def gcm_section(title: str, cohort: Cohort) -> Section:
+    loss = cohort.data.choices.identification.loss
+    model = model_naming(cohort.space, cohort.confusions, loss)
+    resampled = resample_model(model, cohort.space, cohort.resampled_spaces, cohort.rng("identifiers"))
+    checks, overall = fit_checks(model, cohort.rng("halves")), model.overall
     (gcm, errors, _), (baseline, baseline_errors, _) = checks["gcm_r2"], checks["baseline_r2"]
     findings = [
         f"Distances in face space explain {gcm:.0%} of the variance in naming, and each face's group alone "
@@ -60,28 +60,28 @@ def gcm_section(title: str, sample: Sample) -> Section:
         f"r² = {bounded(overall.r2, 3)} (groups only: {bounded(baseline, 3)})."
     ]
     comparisons = []
-    for other in sample.others(model.confusions.groups):
-        both, by_faces, *rest = predicted_comparisons(model, resampled, sample.own, other)
+    for other in cohort.others(model.confusions.groups):
+        both, by_faces, *rest = predicted_comparisons(model, resampled, cohort.own, other)
         if not both.defined:
             continue
         comparisons += [both, by_faces, *rest]
         findings.append(f"In the model's predictions, own-group faces were {hits_finding(both)}.")
         results.append(
-            f"Predicted hits were {both.first:.1%} for {sample.own} faces and {both.second:.1%} for "
+            f"Predicted hits were {both.first:.1%} for {cohort.own} faces and {both.second:.1%} for "
             f"{other} faces ({tested(both)}; {tested(by_faces)})."
         )
     blocks = [
         Text(
             "The generalized context model (GCM) predicts who is taken for whom from distances in the face "
-            f"space above, with a sensitivity c and a weight for each dimension. {sample.beside_paper}"
+            f"space above, with a sensitivity c and a weight for each dimension. {cohort.beside_paper}"
         ),
-        *_cautions(sample, model),
-        _rates_table(sample, model),
+        *_cautions(cohort, model),
+        _rates_table(cohort, model),
         *tests_table("gcm_tests", comparisons, "Tests of the predicted values.", PAPER_TESTS),
-        _plot(sample, model),
-        _fits_table(sample, model),
+        _plot(cohort, model),
+        _fits_table(cohort, model),
         *_intervals_table(model, resampled),
-        *_race_feature(sample, model, resampled),
+        *_race_feature(cohort, model, resampled),
         Table(
             "gcm_checks",
             checks,
@@ -102,8 +102,8 @@ def gcm_section(title: str, sample: Sample) -> Section:
     return Section(title, blocks, findings, results, choices)
 
 
-def _cautions(sample: Sample, model: Modelling) -> list[Block]:
-    rated, named = set(sample.ratings.groups.index), set(sample.confusions.groups.index)
+def _cautions(cohort: Cohort, model: Modelling) -> list[Block]:
+    rated, named = set(cohort.ratings.groups.index), set(cohort.confusions.groups.index)
     failed = [group for group, fit in model.by_group.items() if not fit.converged]
     lists = {
         "Rated but not named, and so left out": sorted(rated - named),
@@ -113,7 +113,7 @@ def _cautions(sample: Sample, model: Modelling) -> list[Block]:
     return [Caution(f"{what}: {listing(names, 50)}.") for what, names in lists.items() if names]
 
 
-def _rates_table(sample: Sample, model: Modelling) -> Table:
+def _rates_table(cohort: Cohort, model: Modelling) -> Table:
     groups = model.confusions.groups.rename("face_group")
     sources = {"observed": model.overall.observed, "predicted": model.overall.predicted}
     means = {
@@ -121,7 +121,7 @@ def _rates_table(sample: Sample, model: Modelling) -> Table:
     }
     frame = pd.concat(means, names=["source"]).reset_index().sort_values(["face_group", "source"])
     rows = {
-        f"{sample.label(group)}, {source}": rates
+        f"{cohort.label(group)}, {source}": rates
         for source, group, *rates in frame.itertuples(index=False, name=None)
     }
     shown = pd.DataFrame(
@@ -133,12 +133,12 @@ def _rates_table(sample: Sample, model: Modelling) -> Table:
     )
 
 
-def _fits_table(sample: Sample, model: Modelling) -> Table:
+def _fits_table(cohort: Cohort, model: Modelling) -> Table:
     rows = [(fit.sse, fit.r2, fit.c, *fit.weights) for fit in model.fits]
     weights = [f"weight_{dimension}" for dimension in model.coordinates]
     frame = pd.DataFrame(rows, _fit_names(model), ["sse", "r2", "c", *weights])
     frame = frame.assign(converged=[fit.converged for fit in model.fits]).reset_index(names="faces")
-    labels = ["All faces", *map(sample.label, model.by_group)]
+    labels = ["All faces", *map(cohort.label, model.by_group)]
     shown = pd.DataFrame([pd.Series(row) for row in (*rows, *PAPER_FITS.values())], [*labels, *PAPER_FITS])
     shown.columns = ["SSE", "r²", "c", *(f"weight {number}" for number in range(1, shown.shape[1] - 2))]
     caption = (
@@ -174,12 +174,12 @@ def _intervals_table(model: Modelling, resampled: Resampled) -> list[Block]:
     return [Table("gcm_intervals", frame, caption, pd.DataFrame(shown, columns=["faces", *parameters]))]
 
 
-def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> list[Block]:
-    groups, own = model.confusions.groups, sample.own
+def _race_feature(cohort: Cohort, model: Modelling, resampled: Resampled) -> list[Block]:
+    groups, own = model.confusions.groups, cohort.own
     fitted = {group: row for row, (group, fit) in enumerate(model.by_group.items(), start=1) if fit.converged}
     blocks: list[Block] = []
     rows = []
-    for other in sample.others(groups):
+    for other in cohort.others(groups):
         if own not in fitted or other not in fitted or model.coordinates.shape[1] == 1:
             continue
         dimension = 1 + int(separation(model.coordinates, groups.loc[groups.isin([own, other])]).argmax())
@@ -209,21 +209,21 @@ def _race_feature(sample: Sample, model: Modelling, resampled: Resampled) -> lis
     return [*blocks, Table("gcm_race_feature", pd.DataFrame(rows, columns=columns))] if rows else []
 
 
-def _plot(sample: Sample, model: Modelling) -> Plot:
+def _plot(cohort: Cohort, model: Modelling) -> Plot:
     observed, predicted = model.overall.observed, model.overall.predicted
     groups = model.confusions.groups.loc[observed.index].to_numpy()
     hits = observed.index.to_numpy()[:, None] == observed.columns.to_numpy()
     figure, panes = panels(2, size=(3.7, 3.5))
     for axes, cells, name, size in zip(panes, (hits, ~hits), ("Hits", "Errors"), (4, 1.5), strict=True):
-        for group, colour in sample.colours(model.confusions.groups).items():
+        for group, colour in cohort.colours(model.confusions.groups).items():
             x, y = (
                 100 * table.to_numpy()[cells & (groups == group)[:, None]] for table in (predicted, observed)
             )
             axes.plot(
-                x, y, "o", color=colour, markersize=size, label=sample.label(group), rasterized=len(x) > 2000
+                x, y, "o", color=colour, markersize=size, label=cohort.label(group), rasterized=len(x) > 2000
             )
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
         axes.set(title=name, xlabel="Predicted (%)", ylabel="Observed (%)")
     panes[0].legend()
     caption = "Observed against predicted: each face's hits, and each wrong name given to it."
-    return Plot(f"gcm_{sample.name}", figure, caption)
+    return Plot(f"gcm_{cohort.name}", figure, caption)

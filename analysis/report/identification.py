@@ -8,7 +8,7 @@ from matplotlib.colors import PowerNorm
 from ..comparisons import BOTH, FACES, PEOPLE, Comparison
 from ..identification import MEASURES, learning_curves, naming_comparisons, rates_by_face
 from .blocks import Plot, Section, Table, Text
-from .sample import MEASURE_NAMES, Sample, conclusion, draw_matrix, tested, tests_table
+from .cohort import MEASURE_NAMES, Cohort, conclusion, draw_matrix, tested, tests_table
 from .style import bounded, panels
 
 PAPER = {
@@ -18,11 +18,11 @@ PAPER = {
 } | {(measure, PEOPLE): "t(29) > 3.5" for measure in MEASURES}
 
 
-def identification_section(title: str, sample: Sample) -> Section:
-    confusions, own = sample.confusions, sample.own
+def identification_section(title: str, cohort: Cohort) -> Section:
+    confusions, own = cohort.confusions, cohort.own
     groups, by_face = confusions.groups, rates_by_face(confusions.matrix)
     comparisons, findings, results = [], [], []
-    for other in sample.others(groups):
+    for other in cohort.others(groups):
         tests = naming_comparisons(confusions, own, other)
         if not tests[0].defined:
             continue
@@ -34,10 +34,10 @@ def identification_section(title: str, sample: Sample) -> Section:
                 f"In naming, mean {MEASURE_NAMES[each.measure]}: {first} for {own} faces and {second} for "
                 f"{other} faces ({tested(each)})."
             )
-    curves = learning_curves(sample.trials["naming"])
+    curves = learning_curves(cohort.trials["naming"])
     figure, (learning, matrix) = panels(2, size=(4.6, 3.6))
-    _draw_curves(learning, curves, sample)
-    draw_matrix(matrix, confusions.matrix, groups, sample, norm=PowerNorm(0.5, 0, 1))
+    _draw_curves(learning, curves, cohort)
+    draw_matrix(matrix, confusions.matrix, groups, cohort, norm=PowerNorm(0.5, 0, 1))
     matrix.set(xlabel="Face named", ylabel="Face shown")
     cells = (
         confusions.matrix.rename_axis(columns="chosen_face")
@@ -49,12 +49,12 @@ def identification_section(title: str, sample: Sample) -> Section:
         Text(
             f"Identifiers: {len(confusions.people)}. Faces: {len(groups)}. Answered test trials: "
             f"{confusions.counts.sum():,.0f}. A hit is a face named rightly. A false alarm for a face is "
-            f"its name given to another. {sample.beside_paper}"
+            f"its name given to another. {cohort.beside_paper}"
         ),
-        *sample.cautions(groups),
+        *cohort.cautions(groups),
         *tests_table("identification_tests", comparisons, "Hits, false alarms and A′ in the test.", PAPER),
         Plot(
-            f"identification_{sample.name}",
+            f"identification_{cohort.name}",
             figure,
             "Left: right answers in each cycle of each phase, with standard errors over people. The shipped "
             "protocol offers 4 names in the first two phases and all of them after that. Right: the "
@@ -85,9 +85,9 @@ def rate_text(measure: str, value: float) -> str:
     return bounded(value, 3) if measure == "a_prime" else f"{value:.1%}"
 
 
-def _draw_curves(axes: Axes, curves: pd.DataFrame, sample: Sample) -> None:
+def _draw_curves(axes: Axes, curves: pd.DataFrame, cohort: Cohort) -> None:
     steps = curves.groupby(["phase", "cycle"], sort=False).ngroup() + pd.factorize(curves["phase"])[0]
-    colours = sample.colours(sample.confusions.groups)
+    colours = cohort.colours(cohort.confusions.groups)
     for group, colour in colours.items():
         rows = curves.set_index(steps).loc[(curves["face_group"] == group).to_numpy()]
         # The step left blank between phases breaks the line.
@@ -99,7 +99,7 @@ def _draw_curves(axes: Axes, curves: pd.DataFrame, sample: Sample) -> None:
             fmt="o-",
             color=colour,
             markersize=3,
-            label=sample.label(group),
+            label=cohort.label(group),
         )
     middles = steps.groupby(curves["phase"]).mean()
     axes.set_xticks(middles, [str(phase).replace("_", "\n") for phase in middles.index])

@@ -10,7 +10,7 @@ from ..comparisons import FACES, bootstrap_interval
 from ..face_space import centrality, distance_comparisons, separation, stress_by_dimensions
 from ..similarity import DENSITY, OTHER_CLUSTER, OWN_CLUSTER
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .sample import Sample, cluster_results, conclusion, tests_table
+from .cohort import Cohort, cluster_results, conclusion, tests_table
 from .style import GREY, OTHER, OWN, bounded, number, panels
 
 PAPER = {
@@ -21,16 +21,16 @@ PAPER = {
 CANVAS, THUMBNAIL = 800, (54, 72)  # pixels of a panel, and of a face in it
 
 
-def mds_section(title: str, sample: Sample) -> Section:
-    space, groups = sample.space, sample.ratings.groups
+def mds_section(title: str, cohort: Cohort) -> Section:
+    space, groups = cohort.space, cohort.ratings.groups
     fit, choices = space.fit, space.choices
     quality = f"stress-1 = {bounded(fit.stress, 3)}, RSQ = {bounded(fit.rsq, 3)}"
     results = [f"The mean ratings were scaled in {choices.dimensions} dimensions ({quality})."]
     comparisons, findings, intervals = [], [], []
-    for other in sample.others(groups):
-        tests, resampled = distance_comparisons(space, sample.resampled_spaces, sample.own, other)
+    for other in cohort.others(groups):
+        tests, resampled = distance_comparisons(space, cohort.resampled_spaces, cohort.own, other)
         comparisons += tests
-        results += cluster_results("distance", sample.own, tests)
+        results += cluster_results("distance", cohort.own, tests)
         both = tests[0]
         packed = conclusion(both, "denser than", "less dense than", "not reliably more or less dense than")
         values = f"{number(both.second)} against {number(both.first)}"
@@ -45,9 +45,9 @@ def mds_section(title: str, sample: Sample) -> Section:
         Text(
             f"In {choices.dimensions} dimensions, {quality}; the paper has .03 and .994 in 6. "
             f"Dimension {between.idxmax()} separates the face groups most: {between.max():.0%} of its "
-            f"variance lies between them. In the paper, dimension 1 did. {sample.beside_paper}"
+            f"variance lies between them. In the paper, dimension 1 did. {cohort.beside_paper}"
         ),
-        *_cautions(sample),
+        *_cautions(cohort),
         *tests_table("mds_tests", comparisons, "Mean distance within and between face groups.", PAPER),
     ]
     if intervals:
@@ -55,9 +55,9 @@ def mds_section(title: str, sample: Sample) -> Section:
         caption = "Own-own less other-other distance for these very faces, with raters resampled."
         blocks.append(Table("mds_density", frame, caption))
     blocks += [
-        _map(sample),
-        *_averages(sample),
-        _fit_plot(sample, scree),
+        _map(cohort),
+        *_averages(cohort),
+        _fit_plot(cohort, scree),
         Table("mds_stress", scree, "Fit by number of dimensions.", digits=3, folded=True),
         Table("mds_coordinates", coordinates.reset_index()),
     ]
@@ -70,8 +70,8 @@ def mds_section(title: str, sample: Sample) -> Section:
     return Section(title, blocks, findings, results, [choice])
 
 
-def _cautions(sample: Sample) -> list[Block]:
-    used, asked, fit = sample.space.choices, sample.data.choices.face_space, sample.space.fit
+def _cautions(cohort: Cohort) -> list[Block]:
+    used, asked, fit = cohort.space.choices, cohort.data.choices.face_space, cohort.space.fit
     faces = len(fit.coordinates)
     cautions = {
         f"{faces} faces cannot support {asked.dimensions} dimensions, so {used.dimensions} are used.": (
@@ -91,23 +91,23 @@ def _cautions(sample: Sample) -> list[Block]:
     return [Caution(text) for text, applies in cautions.items() if applies]
 
 
-def _averages(sample: Sample) -> list[Block]:
-    if (face_set := sample.data.face_sets.get("similarity")) is None:
+def _averages(cohort: Cohort) -> list[Block]:
+    if (face_set := cohort.data.face_sets.get("similarity")) is None:
         return []
-    table = centrality(sample.space.fit.coordinates, sample.ratings.groups)
+    table = centrality(cohort.space.fit.coordinates, cohort.ratings.groups)
     table = table.loc[table.index.isin(face_set.faces.query("average").index)]
     caption = "How central each average face is in its group (rank 1 is most). The paper's were off centre."
     return [Table("mds_averages", table.reset_index(), caption)] if len(table) else []
 
 
-def _fit_plot(sample: Sample, scree: pd.DataFrame) -> Plot:
-    fit = sample.space.fit
+def _fit_plot(cohort: Cohort, scree: pd.DataFrame) -> Plot:
+    fit = cohort.space.fit
     figure, (stress, shepard) = panels(2, size=(3.9, 2.9))
     stress.plot(scree["dimensions"], scree["stress"], "o-", color=GREY)
-    stress.plot(sample.space.choices.dimensions, fit.stress, "o", color=OTHER)
+    stress.plot(cohort.space.choices.dimensions, fit.stress, "o", color=OTHER)
     stress.set(xlabel="Dimensions", ylabel="Stress-1", ylim=(0, None))
     stress.xaxis.set_major_locator(MaxNLocator(integer=True))
-    similarities = sample.ratings.top - fit.dissimilarities
+    similarities = cohort.ratings.top - fit.dissimilarities
     shepard.plot(
         similarities, fit.distances, ".", color=OWN, markersize=2, rasterized=len(similarities) > 2000
     )
@@ -117,13 +117,13 @@ def _fit_plot(sample: Sample, scree: pd.DataFrame) -> Plot:
         "Left: stress by number of dimensions, with the solution used in orange. Right: the Shepard plot, a "
         "point for each pair. A line of a few long steps would show a degenerate solution."
     )
-    return Plot(f"mds_fit_{sample.name}", figure, caption)
+    return Plot(f"mds_fit_{cohort.name}", figure, caption)
 
 
-def _map(sample: Sample) -> Plot:
+def _map(cohort: Cohort) -> Plot:
     """The paper's Figure 3, with the faces themselves as the points where their images are at hand."""
-    points, groups = sample.space.fit.coordinates.to_numpy(), sample.ratings.groups
-    colours, thumbnails = sample.colours(groups), _thumbnails(sample)
+    points, groups = cohort.space.fit.coordinates.to_numpy(), cohort.ratings.groups
+    colours, thumbnails = cohort.colours(groups), _thumbnails(cohort)
     dimensions = points.shape[1]
     planes = [(max(0, second - 1), second) for second in sorted({*range(1, dimensions, 2), dimensions - 1})]
     columns = min(2, len(planes))
@@ -133,7 +133,7 @@ def _map(sample: Sample) -> Plot:
         middle, reach = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.57 * np.ptp(shown, axis=0).max() + 1e-6
         low, high = middle - reach, middle + reach
         for group, colour in colours.items():
-            axes.plot(*shown[groups == group].T, "o", color=colour, label=sample.label(group), zorder=1)
+            axes.plot(*shown[groups == group].T, "o", color=colour, label=cohort.label(group), zorder=1)
         if thumbnails:
             _paste(axes, thumbnails, shown, low, high)
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
@@ -144,15 +144,15 @@ def _map(sample: Sample) -> Plot:
     caption = (
         "Where each face lies on each dimension, as in the paper's Figure 3. Each panel has its own scale."
     )
-    return Plot(f"face_space_{sample.name}", figure, caption)
+    return Plot(f"face_space_{cohort.name}", figure, caption)
 
 
-def _thumbnails(sample: Sample) -> list[Image.Image]:
+def _thumbnails(cohort: Cohort) -> list[Image.Image]:
     """Each face in an oval of its group's colour."""
-    face_set, groups = sample.data.face_sets.get("similarity"), sample.ratings.groups
+    face_set, groups = cohort.data.face_sets.get("similarity"), cohort.ratings.groups
     if face_set is None or not all(face_set.has(str(face)) for face in groups.index):
         return []
-    colours, thumbnails = sample.colours(groups), []
+    colours, thumbnails = cohort.colours(groups), []
     large = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])  # drawn large and reduced, for smooth edges
     oval = Image.new("L", large)
     ImageDraw.Draw(oval).ellipse((0, 0, large[0] - 1, large[1] - 1), fill=255)

@@ -16,7 +16,7 @@ from ..similarity import (
     means_by_face,
 )
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .sample import Sample, cluster_results, conclusion, draw_matrix, tests_table
+from .cohort import Cohort, cluster_results, conclusion, draw_matrix, tests_table
 from .style import bounded, number, panels
 
 PAPER = {
@@ -26,11 +26,11 @@ PAPER = {
 }
 
 
-def similarity_section(title: str, sample: Sample) -> Section:
-    ratings, own = sample.ratings, sample.own
+def similarity_section(title: str, cohort: Cohort) -> Section:
+    ratings, own = cohort.ratings, cohort.own
     groups, means = ratings.groups, means_by_face(ratings.matrix, ratings.groups)
     comparisons, findings, results = [], [], []
-    for other in sample.others(groups):
+    for other in cohort.others(groups):
         both, by_people = density_comparisons(ratings, own, other)
         tests = [both, *cluster_comparisons(means, groups, own, other), by_people]
         comparisons += tests
@@ -53,14 +53,14 @@ def similarity_section(title: str, sample: Sample) -> Section:
     blocks: list[Block] = [
         Text(
             f"Raters: {len(ratings.raters)}. Faces: {len(groups)}. Ratings of each pair: "
-            f"{number(counts.mean(), 1)} on average. {reliability} {sample.beside_paper}"
+            f"{number(counts.mean(), 1)} on average. {reliability} {cohort.beside_paper}"
         ),
-        *sample.cautions(groups),
+        *cohort.cautions(groups),
     ]
     if missing := np.count_nonzero(counts == 0):
         blocks.append(Caution(f"Nobody rated {missing} of the {len(counts)} pairs. They get no weight."))
     figure, (axes,) = panels(size=(4.4, 3.8))
-    draw_matrix(axes, ratings.matrix, groups, sample)
+    draw_matrix(axes, ratings.matrix, groups, cohort)
     first, second = np.triu_indices(len(groups), 1)
     pairs = {"first_face": groups.index[first], "second_face": groups.index[second], "raters": counts}
     blocks += [
@@ -68,7 +68,7 @@ def similarity_section(title: str, sample: Sample) -> Section:
             "similarity_tests", comparisons, "Mean similarity within and between face groups.", PAPER
         ),
         Plot(
-            f"similarity_matrix_{sample.name}",
+            f"similarity_matrix_{cohort.name}",
             figure,
             "The mean rating of each pair, by face group. Darker is more alike.",
         ),

@@ -12,9 +12,10 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from facespace.analysis.batch import load_batch
+from facespace.analysis.inference import wilson_interval
 from facespace.analysis.parallel import workers
 from facespace.analysis.pilot import pilot_effect
-from facespace.analysis.power import Power, wilson_interval
+from facespace.analysis.power import Power
 from facespace.analysis.recognition import compare
 from facespace.analysis.signal_detection import by_observer
 from facespace.cli import app

@@ -24,7 +24,7 @@ PERCENTAGES = ("hit_rate", "false_alarm_rate")
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Cohort:
     """One observer group. Its fits are made once, when a section first needs them."""
 
     data: Dataset
@@ -81,14 +81,14 @@ class Sample:
         return "The paper's values are from Byatt and Rhodes (2004)." + calibration * self.data.simulated
 
 
-def samples(data: Dataset) -> list[Sample]:
+def cohorts(data: Dataset) -> list[Cohort]:
     trials: dict[str, dict[str, pd.DataFrame]] = {}
     for task in ("similarity", "naming"):
         if task in data.trials:
             for name, rows in data.trials[task].groupby("observer_group"):
                 trials.setdefault(str(name), {})[task] = rows
     return [
-        Sample(data, name, max(str(rows["own_group"].max()) for rows in tasks.values()), tasks)
+        Cohort(data, name, max(str(rows["own_group"].max()) for rows in tasks.values()), tasks)
         for name, tasks in sorted(trials.items())
     ]
 
@@ -156,9 +156,9 @@ def tests_table(
     return [Table(name, frame, caption + note, shown)]
 
 
-def draw_matrix(axes: Axes, matrix: pd.DataFrame, groups: pd.Series, sample: Sample, **style: object) -> None:
+def draw_matrix(axes: Axes, matrix: pd.DataFrame, groups: pd.Series, cohort: Cohort, **style: object) -> None:
     """A faces x faces table as a picture, in blocks by face group."""
-    members = {group: groups.loc[groups == group].index for group in sample.colours(groups)}
+    members = {group: groups.loc[groups == group].index for group in cohort.colours(groups)}
     order = [face for faces in members.values() for face in faces]
     image = axes.imshow(matrix.loc[order, order].to_numpy(), cmap="Blues", interpolation="none")
     image.set(**style)
