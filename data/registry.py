@@ -50,7 +50,8 @@ class Registry:
     @contextmanager
     def editing(cls, study: Study, kind: Kind) -> Iterator["Registry"]:
         try:
-            (study.data / kind).mkdir(parents=True, exist_ok=True)
+            for folder in study.data, study.data / kind:  # never the study itself, whose share may be gone
+                folder.mkdir(exist_ok=True)
             with lock(study.data / kind, "registry").acquire(timeout=120, poll_interval=0.01):
                 yield cls(study, kind)
         except Timeout as error:

@@ -44,6 +44,14 @@ def test_eight_booths_at_once_get_different_ids_and_a_balanced_design(study):
     assert len(cells) == 12 and set(cells.values()) == {6, 7}
 
 
+def test_a_vanished_study_folder_is_not_made_anew(study):
+    opened = Study.open(study)
+    study.rename(study.with_name("away"))
+    with pytest.raises(FileNotFoundError), Registry.editing(opened, "real"):
+        pass
+    assert not study.exists()
+
+
 def test_two_consoles_are_offered_different_ids(study):
     with Registry.editing(Study.open(study), "real") as registry:
         first, second = registry.reserve_id(), registry.reserve_id()
