@@ -15,7 +15,7 @@ from ..data.accounts import Account
 from ..data.cleaning import clean
 from ..data.columns import KINDS
 from ..data.files import Found, find_files
-from ..data.labels import GROUPS
+from ..data.labels import SHOWN_GROUPS
 from ..data.reading import read_trials
 from ..data.registry import WITHDRAWN, collect_local_rows
 from ..data.sessions import Header, Session
@@ -182,7 +182,7 @@ def _choose_protocols(accounts: list[Account], protocols: Sequence[str]) -> None
 
 def _settle_own_groups(trials: pd.DataFrame, accounts: list[Account], study: Study | None) -> None:
     """As the study says, or else as recorded, or else the face group of the same name."""
-    shown = {group for column in GROUPS[:3] for group in trials[column].cat.categories} - {""}
+    shown = {group for column in SHOWN_GROUPS for group in trials[column].cat.categories} - {""}
     declared = study.settings.observer_groups if study else {}
     unnamed = next((group for group in shown if group.casefold() == "own"), None)
     for account in accounts:

@@ -24,6 +24,8 @@ STAGES = {
     "quality": "Excluded by a quality check",
 }
 EXCLUSIONS = ("manual", "quality")  # the report also gives the main results with these put back
+_DESIGN_MEND = ". Analyse it separately, or set pool_designs under quality in study.yaml"
+_SCALE_MEND = " ({found}, not {usual}). Analyse it separately"
 
 
 def choose_kind(accounts: list[Account], kind: str | None) -> str:
@@ -63,7 +65,7 @@ def keep_comparable(accounts: list[Account], pool_designs: bool) -> None:
     for question in sorted({question for account in accounts for question in account.scales}):
         asked = [account for account in accounts if question in account.scales]
         for rivals in grouped(asked, lambda account: account.task):
-            _keep_one(rivals, {a: a.scales[question] for a in rivals}, "another scale")
+            _keep_one(rivals, {a: a.scales[question] for a in rivals}, "another scale", _SCALE_MEND)
             if not pool_designs:
                 _keep_one(rivals, {a: a.design for a in rivals}, "other counts, times or faces")
             for same in grouped(rivals, lambda account: account.participant):
@@ -101,7 +103,7 @@ def people_in_two_groups(accounts: list[Account]) -> Iterator[str]:
             )
 
 
-def _keep_one(rivals: list[Account], values: dict[Account, str], what: str) -> None:
+def _keep_one(rivals: list[Account], values: dict[Account, str], what: str, mend: str = _DESIGN_MEND) -> None:
     """Of real sessions, keep the commonest sort, and of others the latest, which is the one being tried.
 
     A table that does not say what it was run with is given the benefit of the doubt.
@@ -116,9 +118,7 @@ def _keep_one(rivals: list[Account], values: dict[Account, str], what: str) -> N
 
     kept = max(camps, key=standing)
     for account in (account for camp in camps if camp is not kept for account in camp):
-        mend = ". Analyse it separately, or set pool_designs under quality in study.yaml"
-        if "scale" in what:
-            mend = f" ({values[account]}, not {values[kept[0]]}). Analyse it separately"
+        advice = mend.format(found=values[account], usual=values[kept[0]])
         account.leave_out(
-            "design", f"it had {what} than the {len(kept)} {kept[0].protocol} sessions kept{mend}"
+            "design", f"it had {what} than the {len(kept)} {kept[0].protocol} sessions kept{advice}"
         )

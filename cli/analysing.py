@@ -71,16 +71,16 @@ def report(
     from ..analysis.report.assemble import write_report
 
     out = out or (study.results if study else HERE / "results")
-    report = (out / "report.html").resolve()
-    if not batch.included and report.exists():
-        raise FacespaceError(f"No {batch.kind} session could be analysed. {report} is from an earlier run.")
+    page = (out / "report.html").resolve()
+    if not batch.included and page.exists():
+        raise FacespaceError(f"No {batch.kind} session could be analysed. {page} is from an earlier run.")
     with workers(scheduler):
         sections = write_report(batch, out)
     if not batch.included:
-        raise FacespaceError(f"No {batch.kind} session could be analysed. {report} gives the reasons.")
+        raise FacespaceError(f"No {batch.kind} session could be analysed. {page} gives the reasons.")
     if not any(section.results for section in sections):
         print("These data allow no statistical test. The report says what each stage lacks.")
-    print(f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}. The report is {report}")
+    print(f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}. The report is {page}")
 
 
 def _tell_problems(batch: "Batch") -> None:

@@ -131,6 +131,7 @@ class Console(QWidget):
         self.start.setText("Simulate one" if self.kind == "simulated" else f"Start {self.kind} session")
         self.message.clear()
         self._next_person()
+        self.refresh()
 
     def _next_person(self) -> None:
         if self._offer:
@@ -143,22 +144,19 @@ class Console(QWidget):
                 self._offer = registry.reserve_id()
             self.participant.setText(self._offer[0])
         self._check()
-        self.refresh()
 
     def _check(self) -> None:
         try:
             self.study = Study.open(self.study.root)
             setup = Setup.load(self.study, self.protocol.currentText())
-            setup.check_images()
+            setup.faces.check()
             cautions = [f"Caution: {caution}" for caution in setup.cautions()]
-            self._ready = True
-            words = "\n\n".join(
-                [f"{setup.summary()}.", *(cautions or ["The protocol and its faces are in order."])]
-            )
+            self._ready, in_order = True, not cautions
+            lines = [f"{setup.summary()}.", *(cautions or ["The protocol and its faces are in order."])]
         except FacespaceError as error:
-            self._ready, words = False, str(error)
-        self.checks.setText(words)
-        self.checks.setStyleSheet("" if self._ready and "Caution" not in words else "color: #b91c1c")
+            self._ready, in_order, lines = False, False, [str(error)]
+        self.checks.setText("\n\n".join(lines))
+        self.checks.setStyleSheet("" if in_order else "color: #b91c1c")
         self._enable()
 
     def _refresh_when_idle(self) -> None:

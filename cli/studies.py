@@ -92,7 +92,7 @@ def check(
     for name in protocols or opened.protocol_files:
         try:
             setup = Setup.load(opened, name)
-            setup.check_images()
+            setup.faces.check()
             print(f"{name}: {setup.summary()}")
             cautions += setup.cautions()
         except FacespaceError as error:

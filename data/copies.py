@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .accounts import Account, grouped
-from .labels import FACES, GROUPS, as_a_spreadsheet_would
+from .labels import FACES, SHOWN_FACES, SHOWN_GROUPS, as_a_spreadsheet_would
 from .registry import person
 
-_CONTENT = [*FACES, *GROUPS[:3], "question", "studied", "value", "said_old"]
+_CONTENT = [*FACES, *SHOWN_GROUPS, "question", "studied", "value", "said_old"]
 _PLACE = ["session", "phase", "block", "cycle", "question", "face_group"]
 
 
@@ -38,7 +38,7 @@ def _notice_doubled_faces(unnumbered: pd.DataFrame, accounts: list[Account]) -> 
     named = unnumbered[
         ((unnumbered["face"] != "") | (unnumbered["left_face"] != "")) & (unnumbered["task"] != "naming")
     ]
-    doubled = named.duplicated([*_PLACE, *FACES[:3]], keep=False).groupby(named["session"]).mean()
+    doubled = named.duplicated([*_PLACE, *SHOWN_FACES], keep=False).groupby(named["session"]).mean()
     why = (
         "most faces are there twice: is it two sessions under one ID? If not, number the rows in a column "
         "trial"

@@ -8,8 +8,10 @@ import pandas as pd
 
 from .tables import fold
 
-GROUPS = ("face_group", "left_group", "right_group", "own_group", "observer_group")
-FACES = ("face", "left_face", "right_face", "chosen_face")
+SHOWN_GROUPS = ("face_group", "left_group", "right_group")
+SHOWN_FACES = ("face", "left_face", "right_face")
+GROUPS = (*SHOWN_GROUPS, "own_group", "observer_group")
+FACES = (*SHOWN_FACES, "chosen_face")
 
 
 def as_a_spreadsheet_would(label: str) -> str:

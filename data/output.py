@@ -27,9 +27,8 @@ def replace_output(folder: Path, files: Mapping[str, bytes]) -> None:
                 f"{folder / name} was not written by facespace. Move it, or choose another folder."
             )
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / MARK).write_text(
-        "\n".join({*earlier, *files}), encoding="utf-8"
-    )  # in case the writing stops midway
+    # Both lists for now, in case the writing stops midway.
+    (folder / MARK).write_text("\n".join({*earlier, *files}), encoding="utf-8")
     for name in earlier:
         (folder / name).unlink(missing_ok=True)
         for parent in Path(name).parents[:-1]:

@@ -189,9 +189,8 @@ class Session:
     def hold(self) -> AbstractContextManager[object]:
         """Take the session for this process alone."""
         try:
-            return lock(self.folder, self.id).acquire(
-                timeout=1
-            )  # an overview elsewhere holds it for a moment
+            # An overview elsewhere holds it for a moment.
+            return lock(self.folder, self.id).acquire(timeout=1)
         except Timeout as error:
             raise FacespaceError(f"{self.participant}'s {self.protocol} session is running now.") from error
 

@@ -52,7 +52,7 @@ def begin(
 ) -> Outcome:
     """Run a new session. Without an ID, the next free one is taken."""
     setup, group = Setup.load(study, name), study.observer_group(group)
-    setup.check_images()
+    setup.faces.check()
     for caution in setup.cautions() if kind == "real" else ():
         print(f"Caution: {caution}", flush=True)
     check_writable(study, kind)
@@ -81,7 +81,7 @@ def resume(
         )
     with found.hold():
         session = Session(found.folder, found.id)  # read again, now that no other booth can change it
-        if session.state != "running":
+        if session.state != "running":  # which an interrupted session is, once held
             raise FacespaceError(
                 f"{session.participant}'s {name} session is {session.state}: nothing to resume."
             )

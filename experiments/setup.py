@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.columns import Row
+from ..data.labels import SHOWN_FACES
 from ..data.registry import Registry, new_session_id
 from ..data.sessions import Header, now
 from ..protocols.base import Protocol
-from ..protocols.errors import FacespaceError, listing, suggest
+from ..protocols.errors import FacespaceError, listing, nearest
 from ..protocols.seeds import stream
 from ..protocols.study import Study
 from ..protocols.tasks import GroupedProtocol
@@ -41,19 +42,15 @@ class Setup:
         try:
             for other in protocol.excludes:
                 # A protocol that was deleted may be named. A near miss is a slip that would let people in.
-                if other not in study.protocol_files and "Did you" in (
-                    mend := suggest(other, study.protocol_files)
-                ):
-                    raise FacespaceError(f"excludes names '{other}', which is not a protocol. {mend}")
+                if other not in study.protocol_files and (meant := nearest(other, study.protocol_files)):
+                    raise FacespaceError(
+                        f"excludes names '{other}', which is not a protocol. Did you mean '{meant}'?"
+                    )
             setup = cls(study, name, protocol, load_faces(study, protocol))
             setup.stimulus_hashes(setup.example_plan)
         except FacespaceError as error:
             raise FacespaceError(f"{file}: {error}") from error
         return setup
-
-    def check_images(self) -> None:
-        if problems := self.faces.problems():
-            raise FacespaceError("\n".join(problems))
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -180,7 +177,7 @@ class Setup:
 
 
 def _images_in(plan: list[Row]) -> set[tuple[str, str]]:
-    columns = [column for column in ("face", "left_face", "right_face") if column in plan[0]]
+    columns = [column for column in SHOWN_FACES if column in plan[0]]
     return {(row[column], row.get("expression", "neutral")) for row in plan for column in columns}
 
 

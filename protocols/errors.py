@@ -8,12 +8,18 @@ class FacespaceError(ValueError):
     """A mistake that the user can mend. Commands print it without a traceback."""
 
 
+def nearest(value: str, allowed: Iterable[str]) -> str | None:
+    """The allowed value that this one may be a slip for."""
+    by_folded = {name.casefold(): name for name in allowed}
+    return next((by_folded[match] for match in get_close_matches(value.casefold(), by_folded, n=1)), None)
+
+
 def suggest(value: str, allowed: Iterable[str]) -> str:
     """A sentence that offers the nearest allowed value, or else all of them."""
-    by_folded = {name.casefold(): name for name in allowed}
-    if nearest := get_close_matches(value.casefold(), by_folded, n=1):
-        return f"Did you mean '{by_folded[nearest[0]]}'?"
-    return f"Choose from: {', '.join(by_folded.values())}." if by_folded else "There are none yet."
+    allowed = list(allowed)
+    if meant := nearest(value, allowed):
+        return f"Did you mean '{meant}'?"
+    return f"Choose from: {', '.join(allowed)}." if allowed else "There are none yet."
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -107,6 +107,10 @@ class FaceSet:
         """Changes with any image. The letter keeps a spreadsheet from reading it as a number."""
         return "s" + hashlib.sha256("".join(sorted(self.hashes.values())).encode()).hexdigest()[:10]
 
+    def check(self) -> None:
+        if problems := self.problems():
+            raise FacespaceError("\n".join(problems))
+
     def problems(self) -> list[str]:
         """Every image that is missing, damaged, of another size than the rest, or a copy of another."""
         problems, sizes, seen = [], {}, {}

@@ -9,7 +9,6 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import ImageOps
 
-from ...protocols.errors import FacespaceError
 from ...protocols.formats import Format
 from ...stimuli.faceset import FaceSet
 from ...stimuli.measures import format_of, measure_images
@@ -32,8 +31,7 @@ PAGE_PIXELS = round(PAGE_INCHES * STYLE["savefig.dpi"])
 
 def write_review(faces: FaceSet) -> tuple[Path, list[str]]:
     """Write review.html in the set's folder. Gives it, and the differences between groups to look at."""
-    if problems := faces.problems():
-        raise FacespaceError("\n".join(problems))
+    faces.check()
     images, style, file = measure_images(faces), format_of(faces), faces.folder / "review.html"
     people = images[~images["average"] & (images["expression"] == "neutral")]
     notes = faces.folder / "notes.txt"
