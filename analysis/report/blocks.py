@@ -1,10 +1,13 @@
 """What a report is made of. All text is plain: the page escapes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -27,18 +30,29 @@ class Table:
     marked: pd.DataFrame | None = None  # of the frame's shape: true cells are bold
     digits: int = 2
     folded: bool = False  # behind a click, for detail that few will read
+    source: str = ""  # the table in tables/ that has its numbers, if `frame` is not that table itself
+    main: bool = False  # in view under the main figure, and in the Word file
 
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Shown, and saved as figures/NAME.svg."""
+    """Shown, and saved in figures/ under its name."""
 
     name: str
-    figure: Figure
+    figure: "Callable[[], Figure] | Figure"  # called only when the figure is saved, in the report's style
     caption: str
+    main: bool = False  # first in its protocol's part, and in the Word file
 
 
-Block = Text | Caution | Table | Plot
+@dataclass(frozen=True, eq=False)
+class BesidePaper:
+    """A comparison with the paper of that year. It is shown only for a study that follows its design."""
+
+    year: Literal[1994, 2004]
+    block: Text | Table | Plot
+
+
+Block = Text | Caution | Table | Plot | BesidePaper
 
 
 @dataclass(frozen=True)

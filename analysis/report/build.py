@@ -1,32 +1,21 @@
 """The whole report: every result, drawn."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from matplotlib import rc_context
 
-from ..basis import WITHHELD
 from ..pipeline import Analysis
 from ..results import Result
 from ..screening.load import Batch
-from . import face_space, network, ratings, recognition
-from .blocks import Block, Caution, Plot, Section, Table
+from .blocks import BesidePaper, Caution, Plot, Section, Table
+from .catalogue import declared
 from .figures import STYLE
 from .methods_text import methods_section
 from .page import write_page
-from .participants import draw_provenance, participants_section
+from .participants import participants_section
 from .references import references_section
-from .withheld import draw_withheld
-
-DRAWINGS: dict[str, Callable[[Result], Iterable[Block]]] = {
-    **recognition.DRAWINGS,
-    **ratings.DRAWINGS,
-    **network.DRAWINGS,
-    **face_space.DRAWINGS,
-    "provenance": draw_provenance,
-    WITHHELD: draw_withheld,
-}
 
 
 def write_report(analysis: Analysis, folder: Path) -> None:
@@ -43,8 +32,10 @@ def write_report(analysis: Analysis, folder: Path) -> None:
 
 
 def draw(result: Result) -> Section:
+    drawing = declared("DRAWINGS").get(result.drawing, _plain_tables)
     with rc_context(STYLE):
-        blocks = [*map(Caution, result.cautions), *DRAWINGS.get(result.drawing, _plain_tables)(result)]
+        blocks = [*map(Caution, result.cautions), *drawing(result)]
+    blocks = [each.block if isinstance(each, BesidePaper) else each for each in blocks]
     ending = f"_{result.protocol}" * result.one_of_several  # each sample's figures have files of their own
     blocks = [replace(each, name=each.name + ending) if isinstance(each, Plot) else each for each in blocks]
     return Section(result.title, blocks, [finding.text for finding in result.findings], result.lacks)

@@ -51,7 +51,8 @@ def _file_name(name: str) -> str:
 def _svg(plot: Plot) -> bytes:
     svg = io.BytesIO()
     with rc_context(STYLE):
-        plot.figure.savefig(svg, format="svg", metadata={"Date": None})
+        figure = plot.figure() if callable(plot.figure) else plot.figure
+        figure.savefig(svg, format="svg", metadata={"Date": None})
     return svg.getvalue()
 
 

@@ -50,3 +50,6 @@ def _summary(batch: Batch) -> str:
 def draw_provenance(result: Result) -> Iterator[Block]:
     caption = "The same inputs, choices and versions give the same tables. "
     yield Table(result.tables["provenance"], caption + "tables/sessions.csv has each file's hash.")
+
+
+DRAWINGS = {"provenance": draw_provenance}
