@@ -1,7 +1,8 @@
 """The truth about a set of faces, which every simulated person of a study shares."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,13 +17,15 @@ from ...protocols.simulation_parameters import FaceAttribute, ObserverParameters
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
 from ...stimuli.faceset import FaceSet
-from .observer_model import Observers, People, PerceivedFaces, Trait
-from .responses import CARELESS, Answers, respond
+from .observer_model import Levels, Observers, People, PerceivedFaces, Trait
+from .responses import CARELESS, ONE_OFF, Answers, Occasion, respond
 
 RESPONDERS = ("default", "no-effect", *CARELESS)
 FACTORS = ("memorability", "familiarity", "criterion", "accuracy")
 THUMBNAIL = (24, 32)
 UNLISTED_FACE_SD = 0.5  # of a rating question that observer.yaml does not list
+
+Own = str | Sequence[str]  # an observer's own face group, or none, or several
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +86,12 @@ class LatentFaces:
         parameters = parameters.without_effect() if responder == "no-effect" else parameters
         return cls(faces, parameters, responder, position, factors, int(rng.integers(2**32)))
 
-    def perceived(self, own_group: str) -> PerceivedFaces:
-        """The faces as that group's people see them."""
+    def perceived(self, own_group: Own) -> PerceivedFaces:
+        """The faces as people with that own group see them."""
         groups, group = np.unique(self.faces["group"].to_numpy(str), return_inverse=True)
         relations = self.parameters.own, self.parameters.other
-        relation = (groups != own_group).astype(int)[group]
+        own = np.isin(groups, own_group)
+        relation = (~own).astype(int)[group]
 
         def by_face(value: Callable[[Relation], object]) -> np.ndarray:
             return np.array([value(each) for each in relations])[relation]
@@ -109,6 +113,8 @@ class LatentFaces:
         centres[:, : len(groups) - 1] = helmert(len(groups)).T * self.parameters.space.separation / np.sqrt(2)
         mean_distance = 2 * poch(dimensions / 2, 0.5)  # between two standard normal points
         return PerceivedFaces(
+            groups=groups.tolist(),
+            own=own,
             group=group,
             centre=centres[group],
             offset=self.position * by_face(lambda each: each.distance / mean_distance)[:, None],
@@ -118,16 +124,28 @@ class LatentFaces:
             rating=rating,
         )
 
-    def observers(self, count: int, own_group: str, rng: np.random.Generator) -> Observers:
-        """`count` new people."""
+    def observers(
+        self, count: int, own_group: Own, rng: np.random.Generator, person: int | None = None
+    ) -> Observers:
+        """`count` new people, or those whom the seed `person` always gives."""
         perceived = self.perceived(own_group)
-        return Observers(self.parameters, perceived, People.draw(count, perceived, self.parameters, rng), rng)
+        source = (lambda trait: rng) if person is None else partial(stream, person)
+        people = People.draw(count, perceived, self.parameters, source)
+        return Observers(self.parameters, perceived, people, rng)
 
     def answer(
-        self, protocol: Protocol, plan: list[Row], own_group: str, rng: np.random.Generator
+        self,
+        protocol: Protocol,
+        plan: list[Row],
+        own_group: Own,
+        rng: np.random.Generator,
+        occasion: Occasion = ONE_OFF,
     ) -> Answers:
-        """A new person's answer to every row of a plan."""
-        person = self.observers(1, own_group, rng)
+        """One person's answer to every row of a plan."""
+        levels = Levels.of(plan, self.parameters, occasion.levels)
+        person = replace(
+            self.observers(1, own_group, rng, occasion.person), levels=levels, earlier=occasion.earlier
+        )
         responses, rts = respond(person, self.responder, protocol, plan, self.faces.index)
         groups = sorted(set(self.faces["group"]))
         truth = {name: values[0].squeeze().tolist() for name, values in vars(person.people).items()}
@@ -138,7 +156,7 @@ class LatentFaces:
         truth["distance"] = dict(zip(groups, person.people.distance[0].tolist(), strict=True))
         return Answers(responses, rts, {"responder": self.responder, **truth})
 
-    def truth(self, own_group: str) -> pd.DataFrame:
+    def truth(self, own_group: Own) -> pd.DataFrame:
         """A row a face: `group`, `dimension_1`..., `factor_memorability`..., and each attribute's z score."""
         perceived = self.perceived(own_group)
         traits = {"d_prime": perceived.d_prime, "criterion": perceived.criterion}

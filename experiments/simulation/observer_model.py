@@ -5,14 +5,15 @@ similarity ratings (Shepard, 1987) and naming errors (Nosofsky, 1986). Each face
 give ratings and, by unequal-variance signal detection, old/new answers.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import bdtr, ndtri
 
 from ...protocols.simulation_parameters import ObserverParameters
+from ...protocols.tasks.declaration import Row
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,9 @@ class Trait:
 class PerceivedFaces:
     """All faces, as one observer group sees them. Arrays have a row a face."""
 
-    group: np.ndarray  # numbered from 0
+    groups: Sequence[str]
+    own: np.ndarray  # for each of `groups`, whether it is these observers' own
+    group: np.ndarray  # a position in `groups`
     centre: np.ndarray  # of the face's group
     offset: np.ndarray  # of the face from that centre
     d_prime: Trait
@@ -55,32 +58,94 @@ class People:
 
     @classmethod
     def draw(
-        cls, count: int, perceived: PerceivedFaces, parameters: ObserverParameters, rng: np.random.Generator
+        cls,
+        count: int,
+        perceived: PerceivedFaces,
+        parameters: ObserverParameters,
+        source: Callable[[str], np.random.Generator],
     ) -> Self:
-        def normal(sd: float, columns: int = 1) -> np.ndarray:
-            return rng.normal(0, sd, (count, columns))
+        """`source` gives the random stream for each trait by its name, so that a person can be met again."""
+        sd = parameters.people
 
-        sd, groups = parameters.people, perceived.group.max() + 1
-        attention = np.exp(normal(sd.attention, perceived.offset.shape[1]))
+        def normal(trait: str, columns: int = 1) -> np.ndarray:
+            return source(trait).standard_normal((count, columns))
+
+        def by_group(trait: str) -> np.ndarray:
+            return np.hstack([normal(f"{trait} for {group}") for group in perceived.groups])
+
+        def following(leader: np.ndarray, apart: np.ndarray) -> np.ndarray:
+            return sd.across_tasks * leader + np.sqrt(1 - sd.across_tasks**2) * apart
+
+        memory, knack = normal("memory"), by_group("knack")
+        attention = np.exp(sd.attention * normal("attention", perceived.offset.shape[1]))
         return cls(
-            d_prime=normal(sd.d_prime) + normal(sd.d_prime_by_group, groups),
-            criterion=normal(sd.criterion),
-            rating_bias=normal(sd.rating_bias),
-            distance=np.exp(normal(sd.distance_by_group, groups)),
+            d_prime=sd.d_prime * memory + sd.d_prime_by_group * knack,
+            criterion=sd.criterion * normal("criterion"),
+            rating_bias=sd.rating_bias * normal("rating bias"),
+            distance=np.exp(sd.distance_by_group * following(knack, by_group("distance"))),
             attention=attention / attention.mean(axis=1, keepdims=True),
-            sensitivity=np.exp(normal(sd.sensitivity)),
-            speed=np.exp(normal(sd.speed)),
+            sensitivity=np.exp(sd.sensitivity * following(memory, normal("sensitivity"))),
+            speed=np.exp(sd.speed * normal("speed")),
         )
 
 
 @dataclass(frozen=True, eq=False)
+class Levels:
+    """The levels at which trials are run. `place` is people x trials, and says which of `cells` holds."""
+
+    cells: Sequence[Mapping[str, str]] = ({},)
+    place: np.ndarray = field(default_factory=lambda: np.zeros((1, 1), int))
+
+    @classmethod
+    def of(cls, plan: Sequence[Row], parameters: ObserverParameters, shared: Mapping[str, str]) -> Self:
+        """Of one person's rows, in the factors that have an effect. `shared` holds for all of the rows."""
+        factors = list(
+            {name for at, _ in parameters.stated_effects() for name in at} - {*shared, "face_group"}
+        )
+        cells: dict[tuple, int] = {}
+        place = [cells.setdefault(tuple(row.get(name) for name in factors), len(cells)) for row in plan]
+        return cls([{**shared, **dict(zip(factors, cell, strict=True))} for cell in cells], np.array([place]))
+
+
+@dataclass(frozen=True, eq=False)
 class Observers:
-    """People who answer trials. A `face` is an array of positions in the perceived, as people x trials."""
+    """People who answer trials.
+
+    A `face` is an array of positions in the perceived, as people x trials, and perhaps x alternatives.
+    """
 
     parameters: ObserverParameters
     perceived: PerceivedFaces
     people: People
     rng: np.random.Generator
+    levels: Levels = Levels()
+    earlier: Sequence[Row] = ()  # the rows of a person's earlier sessions
+
+    def on(self, trials: np.ndarray) -> Self:
+        """The same people, on some of their trials: a mask, or positions."""
+        place = self.levels.place
+        return replace(self, levels=replace(self.levels, place=place[:, trials])) if place.size > 1 else self
+
+    def shift(self, quantity: str, face: np.ndarray) -> np.ndarray | float:
+        """What each trial's levels add to a quantity under `effects` in observer.yaml, or to its log."""
+        groups = list(zip(self.perceived.groups, self.perceived.own, strict=True))
+        shifts = np.array(
+            [
+                [self.parameters.shift(quantity, {**cell, "face_group": group}, own) for group, own in groups]
+                for cell in self.levels.cells
+            ]
+        )
+        return shifts[_like(face, self.levels.place), self.perceived.group[face]] if shifts.any() else 0.0
+
+    def d_prime(self, face: np.ndarray) -> np.ndarray:
+        """Each person's, at each trial's levels, for an ordinary face of that face's group."""
+        knack = self.people.d_prime[_like(face, np.arange(len(face))), self.perceived.group[face]]
+        return self.perceived.d_prime.mean[face] + knack + self.shift("d_prime", face)
+
+    def criterion(self, face: np.ndarray) -> np.ndarray:
+        """C, likewise."""
+        mean = self.perceived.criterion.mean[face]
+        return mean + _like(face, self.people.criterion) + self.shift("criterion", face)
 
     def evidence(self, face: np.ndarray, studied: np.ndarray) -> np.ndarray:
         """How far above the criterion each face feels: positive is called old.
@@ -89,10 +154,9 @@ class Observers:
         from a person's hits and false alarms are the means that the parameters give.
         """
         d, c, half = self.perceived.d_prime, self.perceived.criterion, np.where(studied, 0.5, -0.5)
-        knack = np.take_along_axis(self.people.d_prime, self.perceived.group[face], axis=1)
-        mean = half * (d.mean[face] + knack) - c.mean[face] - self.people.criterion
+        mean = half * self.d_prime(face) - self.criterion(face)
         variance = (1 + d.face_sd**2 / 4 + c.face_sd**2)[face]
-        variance -= 2 * half * (self.perceived.correlation * d.face_sd * c.face_sd)[face]
+        variance = variance - 2 * half * (self.perceived.correlation * d.face_sd * c.face_sd)[face]
         scatter = half * d.offset[face] - c.offset[face] + self.rng.standard_normal(mean.shape)
         return (mean + scatter / np.sqrt(variance)) * np.where(studied, self.parameters.recognition.old_sd, 1)
 
@@ -101,12 +165,15 @@ class Observers:
         reach = self.parameters.recognition.confidence_range
         return 1 + np.searchsorted(np.linspace(-reach, reach, points + 1)[1:-1], -evidence)
 
-    def rate(self, face: np.ndarray, trait: Trait, points: int) -> np.ndarray:
+    def rate(self, face: np.ndarray, question: str, points: int) -> np.ndarray:
         """Steps up the scale, from 0. Thresholds make them binomial, so the mean holds on any scale."""
+        trait = self.perceived.rating(question)
         felt = trait.offset[face] + self.people.rating_bias + self.rng.standard_normal(face.shape)
         felt /= np.sqrt(1 + trait.face_sd[face] ** 2 + self.parameters.people.rating_bias**2)
-        thresholds = ndtri(bdtr(np.arange(points - 1), points - 1, trait.mean[:, None]))
-        return (felt[..., None] > thresholds[face]).sum(axis=-1)
+        shifted = trait.mean[face] + self.shift(f"ratings.{question}", face)
+        means, which = np.unique(shifted.clip(0, 1), return_inverse=True)
+        thresholds = ndtri(bdtr(np.arange(points - 1), points - 1, means[:, None]))
+        return (felt[..., None] > thresholds[which]).sum(axis=-1)
 
     def distances(self) -> np.ndarray:
         """People x faces x faces."""
@@ -119,11 +186,13 @@ class Observers:
         lengths = np.einsum("pff->pf", products)
         return np.sqrt(np.maximum(lengths[:, :, None] + lengths[:, None] - 2 * products, 0))
 
-    def compare(self, left: np.ndarray, right: np.ndarray, points: int) -> np.ndarray:
-        """Similarity ratings, from 1 to `points`."""
+    def compare(
+        self, left: np.ndarray, right: np.ndarray, points: int, raised: np.ndarray | float = 0
+    ) -> np.ndarray:
+        """Similarity ratings, from 1 to `points`, `raised` by a share of the scale."""
         settings, person = self.parameters.similarity, np.arange(len(left))[:, None]
         felt = np.exp(-self.distances()[person, left, right] / settings.decay)
-        felt += settings.noise * (self.people.rating_bias + self.rng.standard_normal(felt.shape))
+        felt += raised + settings.noise * (self.people.rating_bias + self.rng.standard_normal(felt.shape))
         return 1 + np.rint(felt.clip(0, 1) * (points - 1)).astype(int)
 
     def name(self, face: np.ndarray, looks: np.ndarray, offered: np.ndarray) -> np.ndarray:
@@ -134,10 +203,17 @@ class Observers:
         """
         settings, person = self.parameters.naming, np.arange(len(face))[:, None]
         c = settings.sensitivity * self.people.sensitivity * looks / (looks + settings.half_learned)
+        c = c * np.exp(self.shift("sensitivity", face))
         strength = np.exp(-c[..., None] * self.distances()[person, face]) * offered
         return strength / strength.sum(axis=-1, keepdims=True)
 
-    def seconds(self, median: float, doubt: np.ndarray) -> np.ndarray:
-        """Log-normal response times, longer as `doubt` goes from 0 to 1."""
+    def seconds(self, median: float, doubt: np.ndarray, *faces: np.ndarray) -> np.ndarray:
+        """Log-normal response times to the `faces` of each trial, longer as `doubt` goes from 0 to 1."""
         timing = self.parameters.timing
-        return median * self.rng.lognormal(timing.doubt * (doubt - 0.5), timing.sd) / self.people.speed
+        slowing = timing.doubt * (doubt - 0.5) - sum(self.shift("speed", face) / len(faces) for face in faces)
+        return median * self.rng.lognormal(slowing, timing.sd) / self.people.speed
+
+
+def _like(face: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Values by person, or by person and trial, with as many axes as `face`."""
+    return values.reshape(values.shape + (1,) * (face.ndim - values.ndim))

@@ -1,18 +1,32 @@
 """One simulated person's answers to the rows of a plan."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters
 from ...protocols.tasks import task_named
 from ...protocols.tasks.base import PacedProtocol, Protocol
 from ...protocols.tasks.declaration import Row
 from .observer_model import Observers
 
 CARELESS = ("random", "one-key", "too-fast")
+SHOWN = ("face", "left_face", "right_face")  # the columns that name the faces which a trial is about
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """Who sits a session, and when."""
+
+    person: int | None = None  # a seed that gives the same traits in every session; without one, a stranger
+    levels: Mapping[str, str] = field(default_factory=dict)  # the protocol, visit and observer_group
+    earlier: Sequence[Row] = ()  # the rows of the person's earlier sessions
+
+
+ONE_OFF = Occasion()
 
 
 @dataclass(frozen=True)
@@ -48,13 +62,37 @@ def respond(
         place = rng.random(1 if responder == "one-key" else len(plan))
         choice = (place * [len(options) for options in intent.options]).astype(int)
     median = timing.too_fast if responder == "too-fast" else timing.median(protocol.task)
-    rts = person.seconds(median, intent.doubt[None])
+    shown = [positions(plan, column, faces) for column in SHOWN if column in plan[0]]
+    rts = person.seconds(median, intent.doubt[None], *shown)
     given = np.ones(len(plan), bool)
     if intent.in_time:
         given = intent.in_time(rts).ravel() & [bool(options) for options in intent.options]
     rows = list(zip(intent.options, choice.tolist(), rts[0].tolist(), given, strict=True))
     responses = [options[place] if answered and options else None for options, place, _, answered in rows]
     return responses, [rt if answered else None for *_, rt, answered in rows]
+
+
+def moved_by(protocol: Protocol) -> list[str]:
+    """The quantities under `effects` that change the answers to this protocol, the chief one first."""
+    responder = task_named(protocol.task).module("responder")
+    questions = [f"ratings.{question.id}" for question in getattr(protocol, "questions", ())]
+    return [*getattr(responder, "MOVED_BY", ()), *questions, "speed"]
+
+
+def without_effects(parameters: ObserverParameters, name: str, protocol: Protocol) -> Iterator[str]:
+    """A sentence for each of the protocol's factors that changes nothing in its simulated answers."""
+    quantities = moved_by(protocol)
+    for factor, levels in protocol.factors.items():
+        if not any(
+            at.get(factor) in levels and effect.on(quantity, own)
+            for at, effect in parameters.stated_effects()
+            for quantity in quantities
+            for own in (True, False)
+        ):
+            yield (
+                f"The factor '{factor}' has no effect on the simulated answers to '{name}', since "
+                f"{OBSERVER_FILE} states none under 'effects'."
+            )
 
 
 def in_time(observers: Observers, protocol: PacedProtocol, rts: np.ndarray) -> np.ndarray:
@@ -67,7 +105,7 @@ def in_time(observers: Observers, protocol: PacedProtocol, rts: np.ndarray) -> n
 
 def positions(plan: list[Row], column: str, faces: pd.Index) -> np.ndarray:
     """A column of faces, as 1 person x trials."""
-    return faces.get_indexer(pd.Index([row[column] for row in plan]))[None]
+    return faces.get_indexer(pd.Index([row.get(column) for row in plan]))[None]
 
 
 def scale_points(labels: tuple[str, ...]) -> tuple[int, ...]:

@@ -41,6 +41,7 @@ people:  # standard deviations between people
   attention: 0.2  # the weight given to each dimension
   sensitivity: 0.2  # in naming
   speed: 0.2
+  across_tasks: 0.6  # the correlation of d' with sensitivity, and of each knack with distance_by_group
 
 recognition:
   old_sd: 1.25  # the spread of evidence for old faces, where that for new faces is 1
@@ -63,3 +64,17 @@ timing:  # median response times, in seconds
   sd: 0.3  # of the logarithm, from trial to trial
   doubt: 0.4  # the most doubtful answers take this much longer than the surest, as a logarithm
   missed: 0.005  # the share of fixed-pace trials lost to inattention
+
+# What each level of a factor does. A level that is not listed changes nothing. In place of a factor you can
+# write protocol, visit, observer_group or face_group. For example:
+#
+#   effects:
+#     orientation:
+#       inverted: {d_prime: -0.5, own: {d_prime: -0.3}}  # own and other come on top of the change for all
+#     visit:
+#       day2: {d_prime: -0.4, speed: 0.9}
+#     orientation x encoding:                            # on top of each factor's own effect
+#       inverted x individuate: {d_prime: 0.2}
+#
+# d_prime and criterion are added. So are similarity and ratings, such as {typicality: 0.1}, as shares of
+# the scale. sensitivity (in naming) and speed are multiplied.

@@ -186,7 +186,7 @@ def test_no_effect_favours_neither_group():
         scores = {
             "hits": people.evidence(face, np.array(True)) > 0,
             "false alarms": people.evidence(face, np.array(False)) > 0,
-            "typicality": people.rate(face, people.perceived.rating("typicality"), 4),
+            "typicality": people.rate(face, "typicality", 4),
             "naming": people.name(face, np.full(face.shape, 9), np.array(True)).diagonal(axis1=1, axis2=2),
         }
         for measure, values in scores.items():

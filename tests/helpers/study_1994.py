@@ -41,9 +41,7 @@ def dataset(population, observers=26, raters=20, questions=POINTS, own="A", rng=
         trials["recognition"] = rows("recognition", observers, studied=studied, said_old=said_old * 1.0)
     for question, points in questions.items():
         people, least = population.observers(raters, own, rng), int(points > 2)
-        steps = people.rate(
-            np.tile(np.arange(len(faces)), (raters, 1)), people.perceived.rating(question), points
-        )
+        steps = people.rate(np.tile(np.arange(len(faces)), (raters, 1)), question, points)
         scale = {"scale_min": least, "scale_max": least + points - 1}
         rated.append(rows(question, raters, question=question, response=steps + float(least), **scale))
     if rated:

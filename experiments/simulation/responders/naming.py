@@ -1,7 +1,7 @@
 """Names, by the GCM."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,18 +17,21 @@ from ..observer_model import Observers
 from ..power_designs import Replicator
 from ..responses import Intent, positions
 
+MOVED_BY = ("sensitivity",)
 
-def looks_before(plan: list[Row]) -> np.ndarray:
-    """How often each row's face has been seen with its name."""
+
+def looks_before(plan: list[Row], earlier: Sequence[Row] = ()) -> np.ndarray:
+    """How often each row's face has been seen with its name, in this session or in `earlier` rows."""
     seen, looks = Counter(), []
-    for row in plan:
-        looks.append(seen[row["face"]])
-        seen[row["face"]] += row["phase"] != "test"
-    return np.array(looks)
+    for row in (*earlier, *plan):
+        pairing = row.get("face"), row.get("name")
+        looks.append(seen[pairing])
+        seen[pairing] += row["phase"] != "test"
+    return np.array(looks[len(earlier) :])
 
 
 def intend(person: Observers, protocol: NamingProtocol, plan: list[Row], faces: pd.Index) -> Intent:
-    face, looks = positions(plan, "face", faces), looks_before(plan)
+    face, looks = positions(plan, "face", faces), looks_before(plan, person.earlier)
     named = dict(zip(face[0].tolist(), (row["name"] for row in plan), strict=True))
     # A block's buttons are the names of its faces: a small set at first, and later all of them.
     blocks = pd.factorize(pd.Series([(row["phase"], row["block"]) for row in plan]))[0]

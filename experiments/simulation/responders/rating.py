@@ -14,7 +14,7 @@ def intend(person: Observers, protocol: RatingProtocol, plan: list[Row], faces: 
     choice, doubt = np.zeros(len(plan), int), np.zeros(len(plan))
     for question in protocol.questions:
         rows, points = asked == question.id, len(question.labels)
-        steps = person.rate(face[:, rows], person.perceived.rating(question.id), points)[0]
+        steps = person.on(rows).rate(face[:, rows], question.id, points)[0]
         choice[rows], doubt[rows] = np.argsort(question.responses)[steps], middling(steps, points)
     options = {question.id: question.responses for question in protocol.questions}
     return Intent(

@@ -15,6 +15,8 @@ from ..observer_model import Observers
 from ..power_designs import Replicator, Sample
 from ..responses import Intent, in_time, positions, scale_points
 
+MOVED_BY = ("d_prime", "criterion")
+
 
 def evidence_doubt(evidence: np.ndarray) -> np.ndarray:
     return np.exp(-np.abs(evidence))

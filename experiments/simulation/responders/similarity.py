@@ -14,10 +14,13 @@ from ..observer_model import Observers
 from ..power_designs import Replicator
 from ..responses import Intent, middling, positions, scale_points
 
+MOVED_BY = ("similarity",)
+
 
 def intend(person: Observers, protocol: SimilarityProtocol, plan: list[Row], faces: pd.Index) -> Intent:
     left, right = (positions(plan, side, faces) for side in ("left_face", "right_face"))
-    choice = person.compare(left, right, len(protocol.labels))[0] - 1
+    raised = (person.shift("similarity", left) + person.shift("similarity", right)) / 2
+    choice = person.compare(left, right, len(protocol.labels), raised)[0] - 1
     return Intent([scale_points(protocol.labels)] * len(plan), choice, middling(choice, len(protocol.labels)))
 
 
