@@ -1,20 +1,24 @@
 """A study folder, and its study.yaml."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..common.errors import FacespaceError, suggest
 from ..common.settings import Count, Name, Names, Seconds, Settings, Share, YamlFile
 from .analysis_options import AnalysisOptions
 from .display import Display
+from .own_groups import NO_OWN_GROUP, OwnGroups, own_groups
 from .tasks import task_name, task_named
 from .tasks.base import Protocol
+from .visits import Part, Visit, parts_of
 
-Check = Literal["unfinished", "missing", "one_key", "too_fast", "chance", "timing", "long_gap"]
+Check = Literal["unfinished", "missing", "one_key", "too_fast", "chance", "timing", "long_gap", "off_hours"]
 
 
 class QualityRules(Settings):
@@ -43,18 +47,62 @@ class StudySettings(Settings):
     title: str
     seed: Annotated[int, Field(ge=0)]
     face_groups: Annotated[Names, Field(min_length=2)]
-    observer_groups: Annotated[dict[Name, Name], Field(min_length=1)]
+    observer_groups: Annotated[dict[Name, OwnGroups], Field(min_length=1)]
     renamed: dict[Name, Name] = Field(default_factory=dict)  # each earlier name of a group, and its name now
     pool: tuple[Annotated[Names, Field(min_length=2)], ...] = ()
+    site: str = ""  # of this copy of the study
+    visits: dict[Name, Visit] = Field(default_factory=dict)
+    compare: dict[Name, dict[Name, Name]] = Field(default_factory=dict)  # by factor, each level's protocol
     display: Display = Display()
     quality: QualityRules = QualityRules()
     exclusions: tuple[ManualExclusion, ...] = ()
     analysis: AnalysisOptions = AnalysisOptions()
 
+    @property
+    def parts(self) -> list[Part]:
+        return parts_of(self.visits)
+
+    @field_validator("site")
+    @classmethod
+    def _check_site(cls, site: str) -> str:
+        if not re.fullmatch(r"([^\W\d_][\w-]{0,15})?", site):
+            raise ValueError("it opens each ID, so use up to 16 letters, digits and '-', with a letter first")
+        return site
+
+    @field_validator("visits")
+    @classmethod
+    def _check_visits(cls, visits: dict[str, Visit]) -> dict[str, Visit]:
+        parts_of(visits)
+        return visits
+
+    @field_validator("compare")
+    @classmethod
+    def _check_compare(cls, compare: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        for factor in (factor for factor, levels in compare.items() if len(levels) < 2):
+            raise ValueError(f"{factor} needs two or more levels, as in {{before: pretest, after: posttest}}")
+        named = Counter(protocol for levels in compare.values() for protocol in levels.values())
+        for protocol in (protocol for protocol, count in named.items() if count > 1):
+            raise ValueError(f"{protocol} is listed twice. A protocol can be one level of one factor")
+        return compare
+
+    @model_validator(mode="after")
+    def _check_compared_once(self) -> Self:
+        compared = {protocol for levels in self.compare.values() for protocol in levels.values()}
+        for part in (part for part in self.parts if part.turn and part.protocol in compared):
+            raise ValueError(
+                f"{part.protocol} is in several visits, which are always compared. Take it out of compare"
+            )
+        return self
+
     @model_validator(mode="after")
     def _check_own_groups(self) -> Self:
-        for observers, own in self.observer_groups.items():
-            if own not in self.face_groups:
+        for group in (group for group in self.face_groups if own_groups(group) != (group,)):
+            raise ValueError(
+                f"'{group}' cannot name a face group, since '{NO_OWN_GROUP}' and ' + ' have a meaning in "
+                "observer_groups. Give it another name, and list the old one under renamed"
+            )
+        for observers, stored in self.observer_groups.items():
+            for own in (own for own in own_groups(stored) if own not in self.face_groups):
                 raise ValueError(
                     f"observer_groups gives '{observers}' the face group '{own}', which is not in "
                     f"face_groups. {suggest(own, self.face_groups)}"

@@ -60,6 +60,8 @@ class SessionStatus:
     stimuli: str = ""
     stimuli_hash: str = ""
     design: str = ""
+    site: str = ""
+    visit: str = ""  # the one in which it began
     rows: int = 0
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -67,6 +69,9 @@ class SessionStatus:
     scales: dict[str, str] = field(default_factory=dict)  # by question; blank where none is stated
     copies: list["SessionStatus"] = field(default_factory=list)
     sample: str = ""  # the name under which it is analysed: its protocol's, unless that is split or pooled
+    # Where its sample compares a person's sessions: its level of that factor, and all the levels in order.
+    levels: dict[str, str] = field(default_factory=dict)
+    level_order: dict[str, tuple[str, ...]] = field(default_factory=dict)
     delay: float = np.nan  # seconds from the end of learning to the test, as measured
     exclusion: Exclusion | None = None
     reason: str = ""

@@ -5,8 +5,13 @@ face_groups: [A, B]
 observer_groups:  # each observer group, and the face group that is its own
   A: A
   B: B
+  # mixed: [A, B]  # observers may have several own groups, or none
 # renamed: {A: White}  # if a group gets a new name after people have been run
 # pool: [[recognition, recognition-de]]  # protocols to analyse as one, such as translations
+# site: perth  # where several labs each run a copy of the study; IDs are then perth-001, ...
+# visits:  # to have the same people do several protocols, on one day or on several
+#   day1: {protocols: [recognition/study]}
+#   day2: {protocols: [recognition/test], after_hours: [20, 28]}
 
 display:  # for every booth; a booth's own settings, made in the console, go over these
   scale:  # blank enlarges faces by a whole factor to suit the screen
@@ -14,7 +19,7 @@ display:  # for every booth; a booth's own settings, made in the console, go ove
 
 quality:
   # Every check flags. Those listed here also leave the session out:
-  # unfinished, missing, one_key, too_fast, chance, timing, long_gap
+  # unfinished, missing, one_key, too_fast, chance, timing, long_gap, off_hours
   exclude: [unfinished]
   max_delay: 3600  # a memory test that comes this many seconds later than planned is left out
 
