@@ -1,10 +1,11 @@
 """A face set on disk: images and manifest.csv, which a lab may also type or edit."""
 
 import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Self
@@ -17,11 +18,17 @@ from ..common.errors import FacespaceError
 from ..common.text import read_bytes
 from ..data.identifiers import without_zeros
 from ..data.tables import read_table, refuse
+from ..protocols.image_formats import ImageFormat, read_format
 from . import labels
-from .images import ImageError, read_grey
+from .images import MISSING, ImageError, has_colour, read_colour, read_grey
 
 MAX_MEGABYTES = 200
+FORMAT_FILE, LANDMARKS_FILE, FACE_PIXELS = "format.yaml", "landmarks.json", "face-pixels"
+IN_COLOUR = "colour:"  # before the hash of a file that is shown in colour
 YES, NO = ("1", "1.0", "true", "yes", "y"), ("", "0", "0.0", "false", "no", "n")
+
+# The size and a digest of the pixels of each image found sound, by its hash: protocols share their sets.
+_sound: dict[str, tuple[tuple[int, int], bytes]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +37,8 @@ class FaceSet:
 
     folder: Path
     manifest: pd.DataFrame
+    kept_grey: bool = False  # whatever its files hold
+    _decoded: dict[Path, Image.Image] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def load(cls, folder: Path, groups: Iterable[str] = ()) -> Self:
@@ -64,6 +73,19 @@ class FaceSet:
         return bool((self.manifest["source"] == "generated").any())
 
     @cached_property
+    def image_format(self) -> ImageFormat | None:
+        """A set that a lab made by other means has none."""
+        file = self.folder / FORMAT_FILE
+        return read_format(str(file)) if file.is_file() else None
+
+    @cached_property
+    def colour(self) -> bool:
+        """Whether it is shown in colour."""
+        if self.image_format:
+            return self.image_format.colour
+        return not self.kept_grey and any(has_colour(self.folder / file) for file in self.manifest["file"])
+
+    @cached_property
     def faces(self) -> pd.DataFrame:
         """A row an identity, indexed by face: group, sex, average."""
         return self.manifest.drop_duplicates("face").set_index("face")[["group", "sex", "average"]]
@@ -83,25 +105,53 @@ class FaceSet:
         return self.folder / self._files[face, labels.expression(expression)]
 
     def image(self, face: str, expression: str = "neutral") -> Image.Image:
-        """The face as upright 8-bit grey."""
-        try:
-            return read_grey(self.path(face, expression))
-        except ImageError as error:
-            raise FacespaceError(f"{self.path(face, expression)} {error}") from error
+        """The face as it is shown: upright, in RGB or else 8-bit grey. Callers share it, so change a copy."""
+        path = self.path(face, expression)
+        if path not in self._decoded:
+            try:
+                self._decoded[path] = (read_colour if self.colour else read_grey)(path)
+            except ImageError as error:
+                raise FacespaceError(f"{path} {error}") from error
+        return self._decoded[path]
 
-    def pixels(self, faces: Iterable[str], expression: str = "neutral") -> np.ndarray:
-        """Grey levels, as faces x height x width."""
+    def grey(self, face: str, expression: str = "neutral") -> Image.Image:
+        return self.image(face, expression).convert("L")
+
+    def pixels(self, faces: Iterable[str], expression: str = "neutral", colour: bool = False) -> np.ndarray:
+        """Grey levels, as faces x height x width; or in colour, with red, green and blue last."""
         images = [(self.path(face, expression), self.image(face, expression)) for face in faces]
         if odd := _odd_sizes({path: image.size for path, image in images}):
             raise FacespaceError(odd[0])
-        return np.stack([np.asarray(image) for _, image in images])
+        return np.stack([np.asarray(image.convert("RGB" if colour else "L")) for _, image in images])
+
+    def face_pixels(self, face: str, expression: str = "neutral") -> np.ndarray | None:
+        """Where a masked image shows the face at full strength."""
+        file = self.folder / FACE_PIXELS / self.path(face, expression).name
+        try:
+            return np.asarray(read_grey(file)) > 0
+        except ImageError:
+            return None
+
+    def landmarks(self, face: str, expression: str = "neutral") -> np.ndarray | None:
+        """Rows of x, y in the image's pixels, pupils first, if more than the pupils are known."""
+        points = self._landmarks.get(self.path(face, expression).name)
+        return np.array(points) if points else None
+
+    @cached_property
+    def _landmarks(self) -> dict[str, list[list[float]]]:
+        file = self.folder / LANDMARKS_FILE
+        try:
+            return json.loads(read_bytes(file, MAX_MEGABYTES)) if file.is_file() else {}
+        except ValueError as error:
+            raise FacespaceError(f"{file} is damaged. Restore it, or delete it.") from error
 
     @cached_property
     def hashes(self) -> dict[tuple[str, str], str]:
-        """The SHA-256 of each file, by face and expression."""
-        return {
-            key: hashlib.sha256(read_bytes(self.path(*key), MAX_MEGABYTES)).hexdigest() for key in self._files
-        }
+        """The SHA-256 of each file, by face and expression. In colour, one file is another stimulus."""
+        return {key: self._hash(self.folder / file) for key, file in self._files.items()}
+
+    def _hash(self, path: Path) -> str:
+        return IN_COLOUR * self.colour + hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -115,17 +165,24 @@ class FaceSet:
     def problems(self) -> list[str]:
         """Every image that is missing, damaged, of another size than the rest, or a copy of another."""
         problems, sizes, seen = [], {}, {}
-        for face, expression in self._files:
-            path = self.path(face, expression)
+        for key, file in self._files.items():
+            path = self.folder / file
             try:
-                image = self.image(face, expression)
+                sizes[path], digest = self._inspect(key, path)
             except FacespaceError as error:
                 problems.append(str(error))
                 continue
-            sizes[path] = image.size
-            if (first := seen.setdefault(hashlib.sha256(image.tobytes()).digest(), path)) != path:
+            if (first := seen.setdefault(digest, path)) != path:
                 problems.append(f"{path} is the same picture as {first.name}. Remove one from the manifest.")
         return problems + _odd_sizes(sizes)
+
+    def _inspect(self, key: tuple[str, str], path: Path) -> tuple[tuple[int, int], bytes]:
+        if not path.is_file():
+            raise FacespaceError(f"{path} {MISSING}")
+        if (file_hash := self._hash(path)) not in _sound:
+            image = self.image(*key)
+            _sound[file_hash] = image.size, hashlib.sha256(image.tobytes()).digest()
+        return _sound[file_hash]
 
 
 def _leaves_folder(file: str) -> bool:

@@ -1,9 +1,10 @@
 """Aligned faces into a set on disk, with their averages."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,10 @@ from ..common.errors import listing
 from ..common.parallel import on_all_cores
 from ..data.tables import write_table
 from ..protocols.image_formats import ImageFormat
-from .processing.align import eye_distance, finish
+from .faceset import FACE_PIXELS, FORMAT_FILE, LANDMARKS_FILE
+from .processing.align import eye_distance
 from .processing.average import average_face
+from .processing.mask import View, finish
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +30,12 @@ class Portrait:
     group: str
     sex: str
     expression: str
-    grey: np.ndarray
+    pixels: np.ndarray
     points: np.ndarray
+    view: View
     source: str
     average: bool = False
+    details: dict[str, object] = field(default_factory=dict)  # more columns for the manifest
 
 
 def averages(portraits: Sequence[Portrait], image_format: ImageFormat) -> tuple[list[Portrait], list[str]]:
@@ -56,11 +61,19 @@ def averages(portraits: Sequence[Portrait], image_format: ImageFormat) -> tuple[
                 f"The {expression} {face} lacks {listing(others, 50)}, whose landmarks are of another kind."
             )
         points = np.stack([member.points for member in usable])
-        grey = np.rint(average_face([member.grey for member in usable], points)).astype(np.uint8)
+        pixels = np.rint(average_face([member.pixels for member in usable], points)).astype(np.uint8)
+        view = _usual_view([member.view for member in usable], image_format)
         made.append(
-            replace(usable[0], face=face, sex=sex, grey=grey, points=points.mean(axis=0), average=True)
+            Portrait(face, group, sex, expression, pixels, points.mean(axis=0), view, usable[0].source, True)
         )
     return made, notes
+
+
+def _usual_view(views: Sequence[View], image_format: ImageFormat) -> View:
+    if not image_format.mask:
+        return views[0]
+    opacity = np.median([view.opacity for view in views], axis=0).astype(np.uint8)
+    return View(opacity, (opacity == 255) & (np.mean([view.measured for view in views], axis=0) >= 0.5))
 
 
 def _comparable(portraits: Sequence[Portrait]) -> list[Portrait]:
@@ -72,12 +85,17 @@ def _comparable(portraits: Sequence[Portrait]) -> list[Portrait]:
 def write_set(
     folder: Path, portraits: Sequence[Portrait], image_format: ImageFormat, notes: Sequence[str] = ()
 ) -> None:
-    """Write the images, manifest.csv, format.yaml and any notes.txt into an empty folder."""
+    """Write the images, the manifest, the format, the landmarks and any notes into an empty folder."""
     measured = set(_comparable([one for one in portraits if one.expression == "neutral"]))
 
+    if image_format.mask:
+        (folder / FACE_PIXELS).mkdir()
+
     def save(one: Portrait) -> dict[str, object]:
-        file = re.sub(r"[^\w -]", lambda odd: f"%{ord(odd[0]):02X}", f"{one.face}_{one.expression}") + ".png"
-        Image.fromarray(finish(one.grey, image_format)).save(folder / file, compress_level=1)
+        file = _file_name(one)
+        finish(one.pixels, one.view, image_format).save(folder / file, compress_level=1)
+        if image_format.mask:
+            Image.fromarray(one.view.measured).save(folder / FACE_PIXELS / file)
         return {
             "face": one.face,
             "group": one.group,
@@ -88,10 +106,16 @@ def write_set(
             "source": one.source,
             "eye_distance": round(eye_distance(one.points), 1),
             "face_size": round(np.sqrt(one.points.var(axis=0).sum()), 1) if one in measured else None,
-        }
+        } | one.details
 
     write_table(pd.DataFrame(on_all_cores(save, portraits, "Saving")), folder / "manifest.csv")
     settings = yaml.safe_dump(image_format.model_dump(mode="json"), sort_keys=False)
-    (folder / "format.yaml").write_text(settings, encoding="utf-8")
+    (folder / FORMAT_FILE).write_text(settings, encoding="utf-8")
+    landmarks = {_file_name(one): one.points.round(2).tolist() for one in portraits if len(one.points) > 2}
+    (folder / LANDMARKS_FILE).write_text(json.dumps(landmarks, separators=(",", ":")), encoding="utf-8")
     if notes:
         (folder / "notes.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")
+
+
+def _file_name(one: Portrait) -> str:
+    return re.sub(r"[^\w -]", lambda odd: f"%{ord(odd[0]):02X}", f"{one.face}_{one.expression}") + ".png"

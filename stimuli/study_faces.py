@@ -1,7 +1,11 @@
-"""A study's face sets, with their groups under the names that the study now uses."""
+"""A study's face sets as it shows them, with their groups under the names that it now uses."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..data.recording.session import Header, sessions_in
 from ..protocols.study import Study
-from .faceset import FaceSet
+from .faceset import IN_COLOUR, FaceSet
 from .replacing import set_folder
 
 
@@ -9,4 +13,26 @@ def load_face_set(study: Study, name: str) -> FaceSet:
     settings = study.settings
     faces = FaceSet.load(set_folder(study, name, existing=True), [*settings.face_groups, *settings.renamed])
     faces.manifest["group"] = faces.manifest["group"].replace(settings.renamed)
+    if not faces.image_format and faces.colour and _seen_in_grey(study, faces):
+        return replace(faces, kept_grey=True)
     return faces
+
+
+def headers_using(study: Study, name: str) -> Iterator[Header]:
+    """Of the real sessions that showed a face set, and then of the pilots."""
+    for kind in "real", "pilot":
+        for session in sessions_in(study.data / kind):
+            if (
+                session.state != "damaged"
+                and session.header.protocol["stimuli"].casefold() == name.casefold()
+            ):
+                yield session.header
+
+
+def _seen_in_grey(study: Study, faces: FaceSet) -> bool:
+    """The first release showed every set in grey, and a sample that began so must go on so."""
+    first = next(headers_using(study, faces.folder.name), None)
+    recorded = (
+        [digest for by_face in first.stimulus_hashes.values() for digest in by_face.values()] if first else []
+    )
+    return bool(recorded) and not recorded[0].startswith(IN_COLOUR)

@@ -111,7 +111,7 @@ def _group_section(
 
 def _sheet(faces: FaceSet, rows: pd.DataFrame, image_format: ImageFormat | None, across: int) -> Figure:
     """Labelled images in rows. With a format, crosses mark where alignment put the eyes."""
-    images = [faces.image(face, shown) for face, shown in rows[["face", "expression"]].values]
+    images = [faces.grey(face, shown) for face, shown in rows[["face", "expression"]].values]
     width = PAGE_PIXELS // across
     scale = (width - 4) / images[0].width
     height = round(images[0].height * scale) + 28

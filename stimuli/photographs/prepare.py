@@ -15,6 +15,7 @@ from ...protocols.image_formats import ImageFormat
 from ..images import ImageError, copies, read_grey, thumbnail
 from ..processing.align import align, eye_distance
 from ..processing.luminance import equate_contrast
+from ..processing.mask import View
 from ..replacing import replacing
 from ..storage import Portrait, averages, write_set
 from . import face_mesh
@@ -153,10 +154,13 @@ def _align_all(
 
     def one(row: np.ndarray) -> tuple[Portrait, float]:
         file, face, group, sex, expression = row
-        grey, points, beyond = align(
+        pixels, points, beyond = align(
             read_grey(source / file), located[file].points, scales[file], image_format
         )
-        return Portrait(face, group, sex, expression, grey, points, "photograph"), beyond
+        view = View.unmasked(image_format)
+        return Portrait(face, group, sex, expression, pixels, points, view, "photograph"), beyond[
+            view.measured
+        ].mean()
 
     results = on_all_cores(one, list(rows[["file", "face", "group", "sex", "expression"]].values), "Aligning")
     doubts = {
@@ -177,9 +181,14 @@ def _with_equal_contrast(portraits: list[Portrait], image_format: ImageFormat) -
     equated = {}
     for sex in {portrait.sex for portrait in portraits}:
         same = [portrait for portrait in portraits if portrait.sex == sex]
-        greys = equate_contrast([one.grey for one in same], [one.group for one in same], image_format)
+        greys = equate_contrast(
+            [one.pixels for one in same],
+            [one.view.measured for one in same],
+            [one.group for one in same],
+            image_format,
+        )
         equated |= dict(zip(same, greys, strict=True))
-    return [replace(portrait, grey=equated[portrait]) for portrait in portraits]
+    return [replace(portrait, pixels=equated[portrait]) for portrait in portraits]
 
 
 def _eye_table(rows: pd.DataFrame, located: dict[str, Located]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ def frame_points(height: int, width: int) -> np.ndarray:
 
 
 def average_face(images: Sequence[np.ndarray], landmarks: np.ndarray) -> np.ndarray:
-    """Warp each image to the mean landmarks, triangle by triangle, and average the grey levels.
+    """Warp each image to the mean landmarks, triangle by triangle, and average the pixels.
 
     `landmarks` is faces x points x (x, y). A pixel with barycentric weights b in a triangle of the
     mean shape is read, bilinearly, from sum_k b_k p_k, where p are that triangle's corners in each
@@ -26,7 +26,7 @@ def average_face(images: Sequence[np.ndarray], landmarks: np.ndarray) -> np.ndar
     from scipy.sparse import csr_array
     from scipy.spatial import Delaunay
 
-    height, width = images[0].shape
+    height, width = images[0].shape[:2]
     shapes = np.stack([np.vstack([points, frame_points(height, width)]) for points in landmarks])
     mesh = Delaunay(shapes.mean(axis=0))
     pixels = np.indices((height, width), float)[::-1].reshape(2, -1).T
@@ -38,10 +38,12 @@ def average_face(images: Sequence[np.ndarray], landmarks: np.ndarray) -> np.ndar
         (weights.ravel(), mesh.simplices[triangle].ravel(), np.arange(0, weights.size + 1, 3)),
         shape=(len(pixels), shapes.shape[1]),
     )
-    total = np.zeros(len(pixels))
+    total = np.zeros((images[0].size // len(pixels), len(pixels)))
     for image, (x, y) in zip(images, shapes.astype(np.float32).transpose(0, 2, 1), strict=True):
-        total += _bilinear(image, blend @ x, blend @ y)
-    return total.reshape(height, width) / len(images)
+        x, y = blend @ x, blend @ y
+        for channel, plane in zip(total, np.atleast_3d(image).transpose(2, 0, 1), strict=True):
+            channel += _bilinear(plane, x, y)
+    return total.T.reshape(images[0].shape) / len(images)
 
 
 def _bilinear(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:

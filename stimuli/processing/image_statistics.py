@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.tables import numbers
-from ...protocols.image_formats import ImageFormat, read_format
+from ...protocols.image_formats import ImageFormat
 from ..faceset import FaceSet
 from .align import in_view
 from .luminance import inner_face
@@ -23,16 +23,14 @@ IMAGE_MEASURES = {
 
 
 def format_of(faces: FaceSet) -> ImageFormat | None:
-    """A set that a lab made by other means has none."""
-    file = faces.folder / "format.yaml"
-    return read_format(str(file)) if file.is_file() else None
+    return faces.image_format
 
 
 def measure_images(faces: FaceSet) -> pd.DataFrame:
     """A row an image. Luminance is the mean grey level and contrast its SD; `clipped` is a percentage."""
     image_format, rows = format_of(faces), []
     for face, expression in faces.manifest[["face", "expression"]].values:
-        grey = np.asarray(faces.image(face, expression))
+        grey = np.asarray(faces.grey(face, expression))
         known = (
             image_format if image_format and grey.shape == (image_format.height, image_format.width) else None
         )

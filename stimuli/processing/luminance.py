@@ -1,12 +1,13 @@
-"""Contrast, and how it is equated between groups."""
+"""Luminance and contrast, and how they are equated."""
 
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from PIL import Image
 
 from ...protocols.image_formats import ImageFormat
-from .align import equate_luminance, in_view
+from .align import in_view
 
 LEVELS = np.arange(256.0)
 WEIGHTS = (5, 2, 1)  # luminance, contrast, inner-face contrast
@@ -24,12 +25,64 @@ def inner_face(image_format: ImageFormat) -> np.ndarray:
     return (np.hypot(across / 0.85, (down - 0.5) / 1.0) <= 1) & in_view(image_format)
 
 
+def grey_of(pixels: np.ndarray) -> np.ndarray:
+    """Of a colour pixel, 0.299 red + 0.587 green + 0.114 blue (ITU-R BT.601)."""
+    return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
+
+
+def retone(pixels: np.ndarray, curve: np.ndarray) -> np.ndarray:
+    """Give each pixel the grey level that the curve has for its own, and keep its hue.
+
+    Red, green and blue are scaled alike. Where that would pass 255, the colour is made paler instead.
+
+    >>> retone(np.uint8([[[100, 50, 25], [250, 100, 50]]]), np.minimum(1.5 * LEVELS, 255)).tolist()
+    [[[150, 75, 38], [255, 192, 171]]]
+    """
+    if pixels.ndim == 2:
+        return curve.astype(np.uint8)[pixels]
+    grey = grey_of(pixels)
+    planes = pixels.transpose(2, 0, 1).astype(np.float32, order="C") - grey
+    wanted, gain = curve.astype(np.float32)[grey], (curve / LEVELS.clip(1)).astype(np.float32)[grey]
+    planes *= np.minimum(gain, (255 - wanted) / planes.max(axis=0).clip(1e-3))
+    return np.dstack(np.rint(planes + wanted).astype(np.uint8))
+
+
+def equate_luminance(
+    pixels: np.ndarray, region: np.ndarray, mean: float | None, levels: int = 256
+) -> np.ndarray:
+    """Bring a region to a mean grey level, if one is given, in `levels` evenly spaced greys.
+
+    The mean is reached by 255 (grey / 255) ^ gamma. Adding a constant would clip darker faces more.
+
+    >>> equate_luminance(np.full((4, 4), 70, np.uint8), np.ones((4, 4), bool), 128).mean().item()
+    128.0
+    """
+    if mean is None and levels == 256:
+        return pixels
+    curves = _gamma_curves(levels)
+    chosen = len(curves) // 2
+    if mean is not None:
+        means = curves @ np.bincount(grey_of(pixels)[region], minlength=256) / region.sum()
+        chosen = np.abs(means - mean).argmin()
+    return retone(pixels, curves[chosen])
+
+
+@cache
+def _gamma_curves(levels: int) -> np.ndarray:
+    """What each grey level becomes, for gammas from 1/8 to 8. The middle one is 1."""
+    bent = np.linspace(0, 1, 256) ** np.geomspace(1 / 8, 8, 2001)[:, None]
+    return np.rint(np.rint(bent * (levels - 1)) * 255 / (levels - 1))
+
+
 def equate_contrast(
-    images: Sequence[np.ndarray], groups: Sequence[str], image_format: ImageFormat
+    images: Sequence[np.ndarray],
+    regions: Sequence[np.ndarray],
+    groups: Sequence[str],
+    image_format: ImageFormat,
 ) -> list[np.ndarray]:
     """Give each group one smooth tone curve, so that the groups' mean RMS contrasts agree.
 
-    Both the whole view and the inner face are matched. A pale backdrop gives darker faces more
+    Both each image's region and the inner face are matched. A pale backdrop gives darker faces more
     contrast in the first and less in the second, so matching either alone makes the other worse.
     Differences between the faces of a group are kept. Black stays black and white stays white.
     """
@@ -37,10 +90,12 @@ def equate_contrast(
 
     if len(set(groups)) < 2:
         return list(images)
-    toned = [equate_luminance(image, image_format) for image in images]
-    regions = in_view(image_format), inner_face(image_format)
-    shares = np.array([[np.bincount(one[at], minlength=256) / at.sum() for at in regions] for one in toned])
-    members = {group: shares[np.equal(groups, group)] for group in sorted(set(groups))}
+    toned, shares = [], []
+    for image, region in zip(images, regions, strict=True):
+        toned.append(equate_luminance(image, region, image_format.mean))
+        grey, parts = grey_of(toned[-1]), (region, region & inner_face(image_format))
+        shares.append([np.bincount(grey[part], minlength=256) / part.sum() for part in parts])
+    members = {group: np.array(shares)[np.equal(groups, group)] for group in sorted(set(groups))}
     target = np.mean([_measure(rows, LEVELS) for rows in members.values()], axis=0)
 
     def misfit(bends: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -51,7 +106,7 @@ def equate_contrast(
         group: np.rint(_curve(least_squares(misfit, np.zeros(4), args=(rows,)).x)).astype(np.uint8)
         for group, rows in members.items()
     }
-    return [curves[group][image] for image, group in zip(toned, groups, strict=True)]
+    return [retone(image, curves[group]) for image, group in zip(toned, groups, strict=True)]
 
 
 def _curve(bends: np.ndarray) -> np.ndarray:

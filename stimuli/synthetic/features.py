@@ -3,7 +3,7 @@
 import numpy as np
 
 from .canvas import Canvas, arch, bell
-from .parameters import Traits
+from .parameters import Traits, hue
 
 ALONG = np.linspace(-1, 1, 7)
 
@@ -32,7 +32,9 @@ def eye(canvas: Canvas, face: Traits, side: int, smile: float) -> np.ndarray:
     ball = ball + part.inside(0.095 - radius) * (iris - ball)
     ball *= (1 - 0.85 * part.inside(0.036 - radius)) * (1 - 0.5 * bell(y - upper, 0.045))
     ball += 0.7 * bell(np.hypot(part.x + 0.022, y + 0.022), 0.016)
-    part.paint(part.inside(np.minimum(y - upper, lower - y)) * part.inside(width * (1 - abs(along))), ball)
+    opening = part.inside(np.minimum(y - upper, lower - y)) * part.inside(width * (1 - abs(along)))
+    part.paint(opening, ball, (0.04, -0.04))
+    part.dye(opening * (radius > 0.04) * (radius < 0.095), hue(face, "iris"))
     lashes = arch((along - 0.1) / 1.15) ** 0.5
     part.darken(0.82 * lashes * bell(y - upper + 0.004, 0.2 * height))
     part.darken(0.3 * lashes * bell(y - lower - 0.004, 0.013))
@@ -52,7 +54,7 @@ def brow(canvas: Canvas, face: Traits, side: int, grain: np.ndarray) -> np.ndarr
     depth = thickness * arch(along / 1.12) ** 0.4 * (1 - 0.3 * along) - abs(off)
     hairs = grain.take(((along + 4 * off) * 22).astype(int), mode="wrap")
     cover = part.inside(depth, 0.04) * arch(along / 1.15) ** 0.5 * (0.85 + 0.1 * hairs).clip(0, 1)
-    part.paint(cover, 0.05 + 0.55 * face["hair_tone"])
+    part.paint(cover, 0.05 + 0.55 * face["hair_tone"], hue(face, "hair"))
     return _outline(x + side * half * ALONG, y + spine(ALONG) - thickness, y + spine(ALONG) + thickness)
 
 
@@ -81,10 +83,11 @@ def mouth(canvas: Canvas, face: Traits, smile: float) -> np.ndarray:
     lips = part.inside(np.minimum(y - top, foot - y), 0.02) * ends
     shine = 0.3 * bell(along + 0.1, 0.5) * bell(y - 0.58 * gape - 0.42 * foot, 0.035)
     part.darken(lips * (1 - face["lip_tone"] * (0.84 + 0.16 * part.inside(y - seam) + shine)))
+    part.dye(lips, hue(face, "lips"))
     if smile:
         gaps = bell(np.sin(np.pi * 3.6 * np.arcsin(along.clip(-1, 1) * 0.95)), 0.28)
         teeth = 0.88 * arch(along / 0.93) ** 0.6 * (1 - 0.2 * gaps) * part.inside(seam + 0.115 - y, 0.01)
-        part.paint(part.inside(np.minimum(y - seam, gape - y)) * ends, np.maximum(teeth, 0.1))
+        part.paint(part.inside(np.minimum(y - seam, gape - y)) * ends, np.maximum(teeth, 0.1), (0.06, -0.1))
     part.darken((0.62 - 0.3 * smile) * ends * bell(y - seam, 0.015))
     part.darken(0.25 * bell(abs(along) - 1, 0.12) * bell(y - seam, 0.04))
     return _outline(width * ALONG, *(row + edge for edge in edges(ALONG)))

@@ -5,31 +5,43 @@ import numpy as np
 from ...protocols.image_formats import ImageFormat
 from .canvas import Blob, Canvas, arch, bell, mirrored
 from .features import brow, eye, mouth, mouth_row
-from .parameters import Traits
+from .marks import Mark
+from .parameters import Traits, hue
+from .sitting import PLAIN, Light, Sitting, turned
 
 BACKDROP = 0.8
-LIGHT = (-0.25, -0.42, 0.87)  # towards a lamp above the camera and a little to its left
 
 
 def draw_face(
-    face: Traits, smiling: bool, image_format: ImageFormat, texture: int
+    face: Traits,
+    smiling: bool,
+    image_format: ImageFormat,
+    texture: int,
+    mark: Mark | None = None,
+    sitting: Sitting = PLAIN,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Grey levels and landmarks, already aligned. `texture` seeds the person's hairs, skin and moles."""
+    """Pixels and landmarks, already aligned. `texture` seeds the person's hairs, skin and faint moles."""
     rng = np.random.default_rng(texture)
     canvas, smile = Canvas.blank(image_format, BACKDROP), face["smile"] * smiling
     grain = rng.standard_normal(512, np.float32)
-    hair, hair_cover = _hair(canvas, face, grain)
-    canvas.paint(hair_cover, hair * (1 - 0.45 * canvas.inside(canvas.y - 0.3, 1) * bell(canvas.x, 1.1)))
+    hair = None if image_format.mask in ("outline", "oval") else _back_hair(canvas, face, grain)
     depth = _head_depth(canvas.x, canvas.y, face, smile)
     points = [np.array([[-0.5, 0], [0.5, 0]]), _neck(canvas, face, smile)]
     points += [_ear(canvas, face, side) for side in (-1, 1)]
-    canvas.paint(canvas.inside(depth), _skin(canvas, face, depth, smile, rng))
+    canvas.paint(
+        canvas.inside(depth), _skin(canvas, face, depth, smile, sitting.light, rng), hue(face, "skin")
+    )
     points += [_nose(canvas, face, smile), mouth(canvas, face, smile), _outline(face, smile)]
     for side in (-1, 1):
         points += [eye(canvas, face, side, smile), brow(canvas, face, side, grain)]
-    points.append(_front_hair(canvas, face, hair, hair_cover))
-    grey = np.rint(canvas.tone.clip(0.02, 0.98) * 255).astype(np.uint8)
-    return grey, np.vstack(points) * image_format.eye_distance + image_format.eye_midpoint
+    if hair:
+        _front_hair(canvas, face, *hair)
+    if mark:
+        mark.paint(canvas, face)
+    landmarks = np.vstack([*points, _hair_points(face)])
+    if sitting.turn:
+        canvas, landmarks = turned(canvas, landmarks, face, sitting.turn)
+    return canvas.pixels(), landmarks * image_format.eye_distance + image_format.eye_midpoint
 
 
 def _half(face: Traits, smile: float, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,11 +86,11 @@ def _relief(face: Traits, smile: float) -> list[Blob]:
 
 
 def _skin(
-    canvas: Canvas, face: Traits, depth: np.ndarray, smile: float, rng: np.random.Generator
+    canvas: Canvas, face: Traits, depth: np.ndarray, smile: float, light: Light, rng: np.random.Generator
 ) -> np.ndarray:
     height = 0.95 * np.sqrt((depth + 0.04).clip(0)) + canvas.blobs(_relief(face, smile))
     down, across = np.gradient(height, canvas.pixel)
-    lit = (LIGHT[2] - LIGHT[0] * across - LIGHT[1] * down) / np.sqrt(1 + across**2 + down**2)
+    lit = (light[2] - light[0] * across - light[1] * down) / np.sqrt(1 + across**2 + down**2)
     row, nose = mouth_row(face), face["nose_length"]
     moles = rng.uniform((-0.9, -0.7, 0.015, -0.8), (0.9, 1.5, 0.028, 0.45), (4, 4))
     mottle = rng.uniform((-1, -1, 0.05, -0.03), (1, 1.8, 0.2, 0.03), (60, 4))
@@ -128,7 +140,7 @@ def _ear(canvas: Canvas, face: Traits, side: int) -> np.ndarray:
     radius = np.hypot((side * part.x + 0.2 * part.y) / (out + 0.02), part.y / length)
     folds = 0.8 - 0.25 * bell(radius - 0.66, 0.13) * part.inside(0.2 - part.y, 0.2) - 0.35 * bell(radius, 0.4)
     under_hair = min(max(face["hair_length"] - 0.5, 0) * 2, 1)
-    part.paint(part.inside((1 - radius) * out) * (1 - under_hair), face["skin"] * folds)
+    part.paint(part.inside((1 - radius) * out) * (1 - under_hair), face["skin"] * folds, hue(face, "skin"))
     x = face["width"] + np.array([0.06, out, out - 0.04, -0.08])
     return np.column_stack([side * x, 0.3 + length * np.array([-1, -0.5, 0.2, 1])])
 
@@ -138,12 +150,12 @@ def _neck(canvas: Canvas, face: Traits, smile: float) -> np.ndarray:
     half = width + 0.6 * (part.y + 0.3).clip(0) ** 2
     below_jaw = _head_depth(part.x, part.y + 2, face, smile)
     tone = face["skin"] * (0.56 + 0.3 * arch(part.x / half + 0.15)) * (1 - 0.36 * bell(below_jaw, 0.25))
-    part.paint(part.inside(half - abs(part.x)), tone)
+    part.paint(part.inside(half - abs(part.x)), tone, hue(face, "skin"))
     return np.array([(side * x, y) for side in (-1, 1) for x, y in ((width, 1.7), (width + 0.1, 2.1))])
 
 
-def _hair(canvas: Canvas, face: Traits, grain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The hair's tone everywhere, and where the mass of it lies behind the head."""
+def _back_hair(canvas: Canvas, face: Traits, grain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Paint the mass of hair behind the head. Gives the hair's tone everywhere, and where that mass lies."""
     x, y = canvas.x, canvas.y
     from_x, from_y = x - face["parting"], y + face["crown"] - 0.1
     reach = np.sqrt(from_x**2 + from_y**2)
@@ -164,24 +176,30 @@ def _hair(canvas: Canvas, face: Traits, grain: np.ndarray) -> tuple[np.ndarray, 
     tone = (face["hair_tone"] + 0.03) * sheen * (1 + 0.17 * strand)
     length = max(face["hair_length"], 0.2) + 1.6 * max(face["hair_length"] - 0.5, 0)
     taper = 0.8 * volume * (1 - (length + 0.2 - y) / 1.2).clip(0) ** 2.5 * (1 + 8 * (y - length).clip(0))
-    return tone, canvas.inside(1 - radius - taper + 0.008 * strand, 0.025)
+    cover = canvas.inside(1 - radius - taper + 0.008 * strand, 0.025)
+    canvas.paint(cover, tone * (1 - 0.45 * canvas.inside(y - 0.3, 1) * bell(x, 1.1)), hue(face, "hair"))
+    return tone, cover
 
 
-def _front_hair(canvas: Canvas, face: Traits, hair: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    half = face["width"] - 0.07
+def _hairline(face: Traits, x: np.ndarray) -> np.ndarray:
+    swept = max(face["fringe"], 0) * 1.3 * (1 - bell(x - face["parting"], 0.5))
+    dome = (1 - abs(x / (face["width"] - 0.07)) ** face["temples"]).clip(0) ** 0.5
+    return 0.15 - (face["hairline"] + 0.15 - swept) * dome
 
-    def hairline(x: np.ndarray) -> np.ndarray:
-        swept = max(face["fringe"], 0) * 1.3 * (1 - bell(x - face["parting"], 0.5))
-        dome = (1 - abs(x / half) ** face["temples"]).clip(0) ** 0.5
-        return 0.15 - (face["hairline"] + 0.15 - swept) * dome
 
+def _front_hair(canvas: Canvas, face: Traits, hair: np.ndarray, cover: np.ndarray) -> None:
     wisps = hair / (face["hair_tone"] + 0.03) - 1
     into = np.maximum(
-        hairline(canvas.x) - canvas.y,
-        np.minimum(abs(canvas.x) - half, max(face["hair_length"], 0.2) - canvas.y),
+        _hairline(face, canvas.x) - canvas.y,
+        np.minimum(abs(canvas.x) - (face["width"] - 0.07), max(face["hair_length"], 0.2) - canvas.y),
     )
     canvas.darken(0.22 * bell(into, 0.12) * cover * canvas.inside(-canvas.y, 0.4))
-    canvas.paint(canvas.inside(into - 0.09 * wisps, 0.06) * cover, hair)
-    x, angle = half * np.linspace(-0.85, 0.85, 7), np.linspace(0.2, np.pi - 0.2, 7)
+    canvas.paint(canvas.inside(into - 0.09 * wisps, 0.06) * cover, hair, hue(face, "hair"))
+
+
+def _hair_points(face: Traits) -> np.ndarray:
+    x, angle = (face["width"] - 0.07) * np.linspace(-0.85, 0.85, 7), np.linspace(0.2, np.pi - 0.2, 7)
     across, up = face["width"] + 0.8 * face["hair_volume"], face["crown"] - 0.2 + face["hair_volume"]
-    return np.column_stack([np.r_[x, across * np.cos(angle)], np.r_[hairline(x), -0.2 - up * np.sin(angle)]])
+    return np.column_stack(
+        [np.r_[x, across * np.cos(angle)], np.r_[_hairline(face, x), -0.2 - up * np.sin(angle)]]
+    )

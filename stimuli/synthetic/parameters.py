@@ -5,6 +5,8 @@ Lengths are in distances between the pupils, from their midpoint and downwards. 
 
 import numpy as np
 
+from .canvas import Hue
+
 # name: mean, SD, and in SDs the shift of male faces (female faces go the other way) and of a group.
 # Groups differ in proportions alone: not in skin, hair, eyelids, lips or breadth of nose.
 TRAITS = {
@@ -52,6 +54,13 @@ TRAITS = {
     "parting": (0.0, 0.32, 0, 0),
     "fringe": (0.07, 0.16, -0.5, 0),
 }
+# name: mean and SD, the same in every group and sex
+COLOURING = {
+    "skin_red": (0.2, 0.015),
+    "skin_blue": (-0.23, 0.025),
+    "hair_red": (0.25, 0.1),
+    "iris_red": (0.12, 0.2),
+}
 LIMIT = 2.3  # SDs: beyond this a face looks deformed
 
 Traits = dict[str, float]
@@ -65,3 +74,18 @@ def draw_traits(rng: np.random.Generator, group: int, groups: int, sex: str) -> 
     shift = by_group * (np.cos(angle) + sideways * np.sin(angle)) + by_sex * (1 if sex == "male" else -1)
     values = mean + sd * (shift + rng.standard_normal(len(mean)).clip(-LIMIT, LIMIT))
     return dict(zip(TRAITS, values.tolist(), strict=True))
+
+
+def draw_colouring(rng: np.random.Generator) -> Traits:
+    return {
+        name: mean + sd * float(np.clip(rng.normal(), -LIMIT, LIMIT))
+        for name, (mean, sd) in COLOURING.items()
+    }
+
+
+def hue(face: Traits, part: str) -> Hue:
+    """Of the skin, lips, hair or iris. A face with no colouring of its own has the mean."""
+    values = {name: face.get(name, mean) for name, (mean, _) in COLOURING.items()}
+    if part in ("skin", "lips"):
+        return values["skin_red"] + 0.14 * (part == "lips"), values["skin_blue"] + 0.08 * (part == "lips")
+    return values[f"{part}_red"], -1.3 * values[f"{part}_red"]

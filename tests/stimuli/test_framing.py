@@ -10,8 +10,9 @@ from scipy.ndimage import center_of_mass, gaussian_filter, map_coordinates
 
 from facespace.common.errors import FacespaceError
 from facespace.protocols.image_formats import PRESETS, read_format
-from facespace.stimuli.processing.align import align, finish, in_view
+from facespace.stimuli.processing.align import align, in_view
 from facespace.stimuli.processing.average import average_face, frame_points
+from facespace.stimuli.processing.mask import View, finish
 
 EARLY, LATE = PRESETS["1994"], PRESETS["2004"]
 
@@ -30,20 +31,20 @@ def test_pupils_land_on_their_marks(tilt, distance, shift):
 def test_stripes_too_fine_to_show_become_grey():
     stripes = Image.fromarray(np.tile(np.uint8([0, 255]), (1200, 500)))
     grey, _, beyond = align(stripes, np.array([[390.0, 560], [610, 570]]), 54 / 220.2, EARLY)
-    assert beyond == 0
+    assert not beyond.any()
     assert np.abs(grey - 127.5).max() < 3
 
 
 def test_the_frame_beyond_the_photograph_is_measured_and_filled():
     grey, _, beyond = align(Image.new("L", (151, 150), 90), np.array([[48.0, 104], [102, 104]]), 1, EARLY)
-    assert beyond == pytest.approx(75 / 225)
+    assert beyond.mean() == pytest.approx(75 / 225)
     assert (grey == 90).all()
 
 
 @given(st.integers(0, 10**6), st.floats(0.3, 3))
 def test_dark_and_pale_images_reach_128_without_clipping(seed, gamma):
     tones = np.random.default_rng(seed).uniform(0.2, 0.9, (400, 300)) ** gamma
-    image, oval = finish((255 * tones).astype(np.uint8), LATE), in_view(LATE)
+    image, oval = np.asarray(finish((255 * tones).astype(np.uint8), View.unmasked(LATE), LATE)), in_view(LATE)
     assert oval.sum() == pytest.approx(60_000, rel=0.005)
     assert image[oval].mean() == pytest.approx(128, abs=0.5)
     assert (image[~oval] == 128).all()
@@ -52,7 +53,7 @@ def test_dark_and_pale_images_reach_128_without_clipping(seed, gamma):
 
 def test_1994_has_sixteen_even_greys_and_keeps_luminance():
     ramp = np.resize(np.arange(256, dtype=np.uint8), (225, 151))
-    assert (finish(ramp, EARLY) == np.rint(ramp / 17) * 17).all()
+    assert (np.asarray(finish(ramp, View.unmasked(EARLY), EARLY)) == np.rint(ramp / 17) * 17).all()
 
 
 @given(st.integers(0, 10**6))
@@ -82,7 +83,7 @@ def test_a_format_file_changes_a_preset(tmp_path):
         ("preset: 2004\nwidht: 200", "line 2, widht.*Did you mean 'width'"),
         ("preset: 2004\nwidth: 200", "oval does not fit"),
         ("preset: 1994\nheight: 100", "eyes fall outside"),
-        ("preset: 2005", "line 1, preset: '2005' is not 1994 or 2004"),
+        ("preset: 2005", "line 1, preset: '2005' is not one of masked, 1994"),
     ],
 )
 def test_a_wrong_format_is_explained(tmp_path, text, message):
