@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..common.errors import FacespaceError
 from .options import HERE, StudyFolder
 
 if TYPE_CHECKING:
@@ -19,24 +20,43 @@ Replace = Annotated[
 
 @app.command()
 def generate(
-    per_group: Annotated[int, typer.Option(min=2, max=999, help="1994-format faces in each group.")] = 160,
+    per_group: Annotated[
+        int | None,
+        typer.Option(
+            min=2, max=999, help="Faces in each group of faces-1994, or of --name.", show_default="160"
+        ),
+    ] = None,
     spare: Annotated[int, typer.Option(min=0, max=200, help="2004-format faces a group beyond the 21.")] = 0,
+    name: Annotated[str | None, typer.Option(help="Draw only this set, of masked faces.")] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(help="With --name: one more photograph of each person. Repeatable.")
+    ] = None,
+    grey: Annotated[bool, typer.Option("--grey", help="With --name: in grey.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, show_default="the study's")] = None,
     replace: Replace = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Draw faces for the study's groups, as the sets faces-1994 and faces-2004."""
+    """Draw faces for the study's groups: faces-1994, faces-2004, and any masked set that was generated."""
     from ..protocols.study import Study
     from ..stimuli.replacing import refuse_to_replace
-    from ..stimuli.synthetic.generate import SETS, generate_sets
+    from ..stimuli.synthetic.generate import SETS
+    from ..stimuli.synthetic.study_sets import draw_masked_set, draw_papers_sets, sets_to_draw
 
+    if name in SETS or (not name and (label or grey)):
+        raise FacespaceError(
+            "--name, --label and --grey are for a set of masked faces. Give it a name of its own, as in "
+            "--name faces-masked."
+        )
     opened = Study.open(study)
-    for name in () if replace else SETS:
-        refuse_to_replace(opened, name, with_generated=True)
-    seed = opened.settings.seed if seed is None else seed
-    generate_sets(opened.stimuli, opened.settings.face_groups, seed, per_group, spare, keep_old=replace)
-    for name in SETS:
-        _review(opened, name)
+    names, seed = [name] if name else sets_to_draw(opened), opened.settings.seed if seed is None else seed
+    for each in () if replace else names:
+        refuse_to_replace(opened, each, with_generated=True)
+    if not name:
+        draw_papers_sets(opened, seed, per_group, spare, replace)
+    for each in names:
+        if each not in SETS:
+            draw_masked_set(opened, each, seed, per_group if name else None, label or (), grey, replace)
+        _review(opened, each)
 
 
 @app.command()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..common.errors import listing
 from ..data.tables import read_table
 from ..protocols.image_formats import ImageFormat
 from .faceset import FaceSet
@@ -45,9 +44,10 @@ class Provenance:
 
     def _alignment(self, used: ImageFormat) -> str:
         sources = [LANDMARKS[each] for each in self.landmarks]
-        found = f", located by {listing(sources)}" if sources else ""
+        found = f", located by {' or '.join(sources)}" if sources else ""
+        distance = f"{used.eye_distance:g} pixels"
         apart = "which were" if used.equate_size else "at one scale, at which the median face's were"
-        return f"They were aligned on the pupils{found}, {apart} {used.eye_distance:g} pixels apart in a front view."
+        return f"They were aligned on the pupils{found}, {apart} {distance} apart in a front view."
 
 
 def provenance(faces: FaceSet) -> Provenance:

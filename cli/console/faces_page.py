@@ -10,7 +10,7 @@ from ...protocols.study import Study
 from ...stimuli.faceset import FaceSet
 from ...stimuli.replacing import set_folder, set_names, why_protected
 from ...stimuli.study_faces import load_face_set
-from ...stimuli.synthetic.generate import SETS
+from ...stimuli.synthetic.study_sets import sets_to_draw
 from .job import Job
 from .page import Page
 from .widgets import Choice, Listing, PathField, box, button, column, confirm, form, open_file, row
@@ -99,9 +99,9 @@ class FacesPage(Page):
             self.command(f"Preparing {name}", "stimuli prepare", *arguments, then=choose_it)
 
     def _generate(self) -> None:
-        groups = ", ".join(self.study.settings.face_groups)
-        question = f"Draw faces for the groups {groups}, as {' and '.join(SETS)}? They are for pilots only."
-        if confirm(self, question) and (replace := self._ask_to_replace(*SETS)) is not None:
+        groups, names = ", ".join(self.study.settings.face_groups), sets_to_draw(self.study)
+        question = f"Draw faces for the groups {groups}, as {' and '.join(names)}? They are for pilots only."
+        if confirm(self, question) and (replace := self._ask_to_replace(*names)) is not None:
             self.command("Generating faces", "stimuli generate", *replace)
 
     def _ask_to_replace(self, *names: str) -> list[str] | None:
