@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+from ..common.errors import FacespaceError
 from ..protocols.tasks import all_tasks, task_named
 from ..protocols.tasks.base import Protocol
 from ..protocols.tasks.declaration import Column
@@ -20,6 +21,18 @@ CLOSING = (
 SHOWN_GROUPS = ("face_group", "left_group", "right_group")
 SHOWN_FACES = ("face", "left_face", "right_face")
 MEASURED = ("rt", "onset", "duration", "gap")  # numbers with too many values to read as labels
+# Columns of the tables by observer, beside which the factors stand.
+IN_RESULTS = (
+    "relation",
+    "hits",
+    "false_alarms",
+    "d_prime",
+    "criterion",
+    "accuracy",
+    "trials",
+    "mean",
+    "site",
+)
 
 COMMON = {
     "participant": Column("The person's ID, as text."),
@@ -59,6 +72,10 @@ COMMON = {
         "A fingerprint of the design: the settings that change what is measured, and the faces shown."
     ),
     "planned_trials": Column("The number of rows in the whole session.", "number"),
+    "factors": Column("The columns that are factors, each with its levels. It is there only if some are."),
+    "keys_reversed": Column(
+        "1 if the answers ran from right to left. It is there only if some do.", "yes/no"
+    ),
     "session_id": Column("The session's unique name, which its files share."),
     "kind": Column("real, pilot or simulated."),
 }
@@ -70,4 +87,14 @@ def all_columns() -> dict[str, Column]:
 
 
 def session_columns(protocol: Protocol) -> tuple[str, ...]:
-    return OPENING + tuple(task_named(protocol.task).columns) + ANSWER + TIMING + CLOSING
+    reverses = any(settings.key_orders > 1 for settings in protocol.in_every_cell())
+    planned = (*protocol.factors, *task_named(protocol.task).columns, *["keys_reversed"] * reverses)
+    return OPENING + planned + ANSWER + TIMING + ("factors",) * bool(protocol.factors) + CLOSING
+
+
+def check_factor_names(protocol: Protocol) -> None:
+    for factor in protocol.factors.keys() & {*all_columns(), *IN_RESULTS}:
+        raise FacespaceError(
+            f"A factor becomes a column, and '{factor}' is one already. Call it '{factor}_level', for "
+            "example."
+        )

@@ -84,7 +84,10 @@ def _booth(study: Study, stated: Size | None, windowed: bool) -> _Booth:
 def _check_fit(setup: Setup, booth: _Booth) -> None:
     own_groups = dict.fromkeys(setup.study.settings.observer_groups.values())  # each may have its own words
     steps = [
-        step for own in own_groups for step in script(setup.protocol, setup.example_plan, own, setup.groups)
+        step
+        for own in own_groups
+        for plan in setup.example_plans
+        for step in script(setup.protocol, plan, own, setup.groups)
     ]
     lay_out(
         booth.display,

@@ -13,7 +13,7 @@ from ..protocols.tasks.declaration import Row
 
 
 class Option(NamedTuple):
-    key: str  # the digit to press, or the button to click
+    key: str  # the key to press, or the button to click
     label: str
     response: int | str | None
 
@@ -25,9 +25,29 @@ class Ask(NamedTuple):
     initials: bool = False  # with A-Z buttons that light up the options by first letter
 
 
-def scale(text: str, labels: Sequence[str], responses: Sequence[int | None] | None = None) -> Ask:
-    keys = range(1, len(labels) + 1)
-    return Ask(text, tuple(map(Option, map(str, keys), labels, responses or keys)))
+def scale(
+    text: str,
+    labels: Sequence[str],
+    responses: Sequence[int | None] | None = None,
+    keys: Sequence[str] = (),
+    reverse: bool = False,
+) -> Ask:
+    """The keys keep their places, from left to right, when the answers are reversed."""
+    points, step = range(1, len(labels) + 1), -1 if reverse else 1
+    return Ask(
+        text, tuple(map(Option, keys or map(str, points), labels[::step], (responses or points)[::step]))
+    )
+
+
+def with_keys(text: str, ask: Ask) -> str:
+    """Instructions, with this person's keys in the place of `{keys}`."""
+    return text.replace("{keys}", ", ".join(f"{key.upper()} = {label}" for key, label, _ in ask.options))
+
+
+class Picture(NamedTuple):
+    face: str
+    image: str = "neutral"  # the photograph's label in the manifest
+    rotation: float = 0  # degrees, clockwise
 
 
 class View(NamedTuple):
@@ -35,13 +55,14 @@ class View(NamedTuple):
 
     text: str | None = None
     footer: str = ""
-    faces: tuple[str, ...] = ()
-    expression: str = "neutral"
+    faces: tuple[Picture, ...] = ()
     asks: tuple[Ask, ...] = ()
     chosen: tuple[str, ...] = ()  # the key that answered each question so far
     initial: str = ""
     feedback: str = ""  # stands in for the question
     progress: float | None = None
+    right: str = ""  # the key of the right answer, where feedback marks it
+    cross: bool = False  # in the place of the faces
 
 
 class Press(NamedTuple):
@@ -84,6 +105,7 @@ class Judgement(NamedTuple):
 
     columns: Row  # added to the trial's row
     feedback: str = ""
+    right: str = ""  # the key that the feedback marks
 
 
 class Answer(NamedTuple):
@@ -103,10 +125,11 @@ class Trial:
     """One showing of a face or a pair. It has a row for each question, or one row if it asks nothing."""
 
     rows: tuple[Row, ...]
-    faces: tuple[str, ...]
+    faces: tuple[Picture, ...]
     blank: float
     asks: tuple[Ask, ...] = ()
-    expression: str = "neutral"
+    in_turn: bool = False  # whether the questions are shown one at a time
+    fixation: float = 0  # seconds of a cross before the faces
     duration: float | None = None  # of the face; without one it stays until the answer
     response_gap: float | None = None  # set where the pace is fixed: answers close this long before the end
     minimum: float = 0  # earlier answers do not count
@@ -117,8 +140,16 @@ class Trial:
 
     def view(self, progress: Progress, face: bool = True) -> View:
         chosen = tuple([answer.option.key for answer in progress.answers])
-        faces = self.faces if face else ()
-        return View(None, "", faces, self.expression, self.asks, chosen, progress.initial, "", self.progress)
+        faces, asks = self.faces if face else (), self.asks
+        if self.in_turn:
+            current = min(len(chosen), len(asks) - 1)
+            asks, chosen = asks[current : current + 1], chosen[current:]
+        return View(None, "", faces, asks, chosen, progress.initial, "", self.progress)
+
+    @property
+    def panels(self) -> tuple[tuple[Ask, ...], ...]:
+        """The questions that share the screen, at each stage of the trial."""
+        return tuple((ask,) for ask in self.asks) if self.in_turn else (self.asks,)
 
     def react(self, progress: Progress, press: Press) -> Progress:
         if len(progress.answers) == len(self.asks):

@@ -136,8 +136,8 @@ def options_of(annotation):
 @pytest.mark.parametrize(
     ("models", "pages"),
     [
-        ([task.protocol for task in all_tasks().values()], "protocols"),
-        ([StudySettings], "protocols|display|analysing|methods-.*"),
+        ([task.protocol for task in all_tasks().values()], "protocols|designs|choice-and-matching"),
+        ([StudySettings], "protocols|visits|display|analysing|report|models|methods-.*"),
         ([ObserverParameters], "piloting"),
         ([ImportMap], "importing"),
         ([ImageFormat], "stimuli"),

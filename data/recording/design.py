@@ -101,13 +101,12 @@ def session_seed(study_seed: int, simulation_seed: int | None, kind: str, protoc
 
 
 def faces_shown(plan: list[Row], practice: bool = True) -> set[tuple[str, str, str]]:
-    """Each face of a plan, with its expression and its group."""
+    """Each face of a plan, with its expression and its group. A row lists any others under `pictures`."""
     columns = [pair for pair in zip(SHOWN_FACES, SHOWN_GROUPS, strict=True) if pair[0] in plan[0]]
-    return {
-        (row[face], row.get("expression", "neutral"), row[group])
-        for row in plan
-        if practice or row["phase"] != "practice"
-        for face, group in columns
+    rows = [row for row in plan if practice or row["phase"] != "practice"]
+    further = {(face, image, group) for row in rows for face, image, group in row.get("pictures", ())}
+    return further | {
+        (row[face], row.get("expression", "neutral"), row[group]) for row in rows for face, group in columns
     }
 
 

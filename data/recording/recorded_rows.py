@@ -21,10 +21,11 @@ def read_recorded_rows(session: Session, columns: tuple[str, ...]) -> tuple[tupl
     found = read_if_there(file)
     if not count_rows(found) and ",".join(columns).encode().startswith(found):
         return columns, []
+    planned_columns = [column for column in plan[0] if column in columns]
     try:
         as_written = found.startswith(",".join(OPENING).encode()) and b",kind\n" in found
         table = read_table(
-            file, [*OPENING, *ANSWER, *TIMING, *plan[0]], whole_lines(found) if as_written else found
+            file, [*OPENING, *ANSWER, *TIMING, *planned_columns], whole_lines(found) if as_written else found
         )
         table = table.iloc[np.argsort(numbers(table, "trial"))]
         refuse(
@@ -34,7 +35,7 @@ def read_recorded_rows(session: Session, columns: tuple[str, ...]) -> tuple[tupl
             "does not follow the last",
         )
         refuse(table, "trial", numbers(table, "trial") > len(plan), "is past the end of the session")
-        for column in plan[0]:
+        for column in planned_columns:
             planned = [without_zeros(str(row[column])) for row in plan[: len(table)]]
             refuse(table, column, table[column].map(without_zeros) != planned, "is not what was shown")
         times = {

@@ -21,7 +21,7 @@ from ...protocols.tasks.declaration import Row
 from ..columns import KINDS, Kind
 from .safe_writes import read_if_there
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SESSION_ID = re.compile(r"(?P<participant>[^~]+)~(?P<protocol>.+)~[0-9a-f]{8}")
 
 Event = dict[str, Any]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import FacespaceError
+from ...protocols.factors import format_factors
 from ...protocols.tasks.declaration import Row
 from ..columns import session_columns
 from ..formulas import escape
@@ -35,6 +36,7 @@ class SessionWriter:
             "protocol": header.protocol_name,
             "task": protocol.task,
             "stimuli": protocol.stimuli,
+            "factors": format_factors(protocol.factors),
             "generated_faces": int(header.generated_faces),
         }
         self._constants = {column: escape(value) for column, value in constants.items()}

@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
-from math import ceil, radians, tan
+from math import ceil, cos, radians, sin, tan
 from typing import NamedTuple
+
+from PIL import Image
 
 from ...common.errors import FacespaceError
 from ...protocols.display import Display
 from ...protocols.tasks.base import Protocol, Texts
 from ...stimuli.faceset import FaceSet
 from ..alphabet import alphabet, initial
-from ..steps import INITIAL, Ask, Form, Step, Trial, View
-from .text_panels import Box, Painter, Panel
+from ..steps import INITIAL, Ask, Form, Picture, Step, Trial, View
+from .text_panels import BACKGROUND, Box, Painter, Panel
 from .typeface import right_to_left
 
 # Lengths below are for a screen of 1280 x 720, and grow with the screen.
 WIDTH, HEIGHT = 1280, 720
 MARGIN, GAP = 8, 6
 QUESTION, POINT, NAME, LETTER, BAR = 40, 80, 38, 28, 6
+CROSS, STROKE = 28, 4
 PAGE, SHORT_PAGE = 550, 130
 NAMES_IN_A_ROW = 11
 FACE_SHARE = 0.58  # of the height, at most, when faces are enlarged to suit the screen
@@ -27,7 +30,7 @@ Size = tuple[int, int]
 
 
 class Scene(NamedTuple):
-    faces: tuple[tuple[str, int, int], ...]  # each with its top left corner
+    faces: tuple[tuple[Picture, int, int], ...]  # each with the top left corner of its frame
     panels: tuple[Panel, ...]  # each is painted once, and drawn as one picture
     buttons: tuple[Box, ...]
 
@@ -51,13 +54,18 @@ class Layout:
         self._unit = min(screen[0] / WIDTH, screen[1] / HEIGHT)
         self._controls = cache(self._place_controls)
         trials = [step for step in steps if isinstance(step, Trial)]
-        controls = max(self._height(asks) for asks in {trial.asks for trial in trials} | {()})
+        turned = [_turned(face, rotation) for rotation in {0, *(p.rotation for t in trials for p in t.faces)}]
+        self.frame = face = max(size[0] for size in turned), max(size[1] for size in turned)
+        panels = {asks for trial in trials for asks in trial.panels}
+        controls = max(self._height(asks) for asks in panels | {()})
         abreast = max((len(trial.faces) for trial in trials), default=1)
         needed = abreast * face[0] + (abreast - 1) * self._px(40), face[1] + controls + self._px(2 * MARGIN)
         if needed[0] > screen[0] or needed[1] > screen[1]:
-            questions = max((len(trial.asks) for trial in trials), default=0)
+            questions = max(map(len, panels), default=0)
             fewer = (
-                f"Ask fewer than {questions} questions about each face, or make" if questions > 1 else "Make"
+                f"Ask fewer than {questions} questions about each face, show them 'one_at_a_time', or make"
+                if questions > 1
+                else "Make"
             )
             raise FacespaceError(
                 f"Faces of {face[0]} x {face[1]} pixels and the answers below them need {needed[0]} x "
@@ -76,15 +84,24 @@ class Layout:
     def pages(self, text: str) -> list[str]:
         return self.painter.pages(self._prose(text, 0, PAGE))
 
+    def framed(self, image: Image.Image, rotation: float) -> Image.Image:
+        """A photograph as it is shown: at the faces' size, and turned within the frame that all share."""
+        whole = self.face[0] % image.width == 0  # then every pixel stays as it is in the file
+        image = image.resize(self.face, Image.Resampling.NEAREST if whole else Image.Resampling.LANCZOS)
+        image = image.convert("RGB").rotate(-rotation, Image.Resampling.BICUBIC, True, fillcolor=BACKGROUND)
+        frame = Image.new("RGB", self.frame, BACKGROUND)
+        frame.paste(image, ((frame.width - image.width) // 2, (frame.height - image.height) // 2))
+        return frame
+
     def scene(self, view: View) -> Scene:
         if view.text is not None:
             return self._page(view)
-        width, gap = self.face[0], self._px(40)
+        width, gap = self.frame[0], self._px(40)
         left = (self.screen[0] - len(view.faces) * (width + gap) + gap) // 2
         faces = tuple(
             (face, left + place * (width + gap), self._top) for place, face in enumerate(view.faces)
         )
-        panels, buttons, top = [], [], self._top + self.face[1]
+        panels, buttons, top = [self._cross()] if view.cross else [], [], self._top + self.frame[1]
         for index, ask in enumerate(view.asks):
             current = len(view.asks) > 1 and index == len(view.chosen)
             pointer = "◄" if right_to_left(ask.text) else "►"
@@ -102,6 +119,13 @@ class Layout:
                 (track._replace(width=max(round(track.width * view.progress), 1), style="bar"),),
             ]
         return Scene(faces, tuple(panels), tuple(buttons))
+
+    def _cross(self) -> Panel:
+        middle = self._top + self.frame[1] // 2
+        return tuple(
+            self._box("", 0, middle - self._px(height / 2), width, height, 0, "cross")
+            for width, height in ((CROSS, STROKE), (STROKE, CROSS))
+        )
 
     def _page(self, view: View) -> Scene:
         text = view.text or ""
@@ -125,7 +149,7 @@ class Layout:
 
     def _place_controls(self, ask: Ask, top: int) -> Panel:
         if not ask.by_mouse:
-            points = [(option.key, f"{option.key}\n{option.label}") for option in ask.options]
+            points = [(option.key, f"{option.key.upper()}\n{option.label}") for option in ask.options]
             sentences = any(len(option.label) > 40 for option in ask.options)  # as a consent's may be
             widest = 600 if sentences else 200 if len(points) < 5 else 165
             return tuple(self._row(points, top, widest, POINT, 19, "point"))
@@ -176,6 +200,11 @@ def lay_out(
     return layout
 
 
+def _turned(size: Size, rotation: float) -> Size:
+    along, across = abs(cos(radians(rotation))), abs(sin(radians(rotation)))
+    return round(size[0] * along + size[1] * across), round(size[0] * across + size[1] * along)
+
+
 def _rows(ask: Ask) -> int:
     return ceil(len(ask.options) / NAMES_IN_A_ROW)
 
@@ -191,6 +220,8 @@ def _marked(controls: Panel, view: View, index: int) -> Iterator[Box]:
         if index < len(view.chosen):
             if box.key == view.chosen[index]:
                 yield box._replace(mark="chosen")
+            elif box.key == view.right:
+                yield box._replace(mark="right")
         elif view.initial and initial(box.text) == view.initial:
             yield box._replace(mark="lit")
 
@@ -218,6 +249,6 @@ def views_of(steps: Iterable[Step], protocol: Protocol) -> Iterator[View]:
             yield View(step.text, asks=(step.ask,) if isinstance(step, Form) and step.ask else ())
             continue
         view = View(asks=step.asks)
-        yield from (view._replace(chosen=("",) * answered) for answered in range(len(step.asks)))
+        yield from (View(asks=asks, chosen=("",) * n) for asks in step.panels for n in range(len(asks)))
         if step.judge and step.feedback_duration:
             yield from {view._replace(feedback=judgement.feedback) for judgement in step.judge.values()}

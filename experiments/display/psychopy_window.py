@@ -14,7 +14,7 @@ from PIL import Image
 from ...common.errors import FacespaceError
 from ...protocols.display import Display
 from ...stimuli.faceset import FaceSet
-from ..steps import Press, Step, View
+from ..steps import Picture, Press, Step, View
 from .desktop import has_focus, use_physical_pixels
 from .focus import Focus
 from .interface import CLOSE, PAUSING, Cue, Flip
@@ -156,7 +156,7 @@ class PsychoPyScreen(TimedScreen):
 
     def prepare(self, view: View) -> list[Any]:
         scene = self.layout.scene(view)
-        faces = [self._picture((view.expression, *face), self._face) for face in scene.faces]
+        faces = [self._picture(face, self._face) for face in scene.faces]
         panels = [self._picture(panel, self.layout.painter.paint) for panel in scene.panels]
         patch = [self._picture(bool(view.faces), self._patch)] if self._display.photodiode else []
         return faces + panels + patch
@@ -241,12 +241,9 @@ class PsychoPyScreen(TimedScreen):
     def _on_destroy(self, event: object) -> None:
         self._destroyed = self._on_close()
 
-    def _face(self, placed: tuple[str, str, int, int]) -> tuple[Image.Image, int, int]:
-        expression, face, left, top = placed
-        image, size = self._images[face, expression], self.layout.face
-        whole = size[0] % image.width == 0  # then every grey level stays as it is in the file
-        resampling = Image.Resampling.NEAREST if whole else Image.Resampling.LANCZOS
-        return image.resize(size, resampling).convert("RGB"), left, top
+    def _face(self, placed: tuple[Picture, int, int]) -> tuple[Image.Image, int, int]:
+        (face, label, rotation), left, top = placed
+        return self.layout.framed(self._images[face, label], rotation), left, top
 
     def _patch(self, lit: bool) -> tuple[Image.Image, int, int]:
         side = self.size[1] // 14

@@ -19,6 +19,8 @@ FILLS = {
     "track": (150, 150, 150),
     "bar": (60, 60, 60),
     "chosen": (150, 200, 255),
+    "right": (140, 230, 140),
+    "cross": INK,
     "lit": (255, 226, 110),
 }
 SMALLEST = 0.58  # of its planned size, below which text is refused as illegible
@@ -90,7 +92,9 @@ class Painter:
         for box in panel:
             x, y = box.left - left, box.top - top
             if fill := FILLS.get(box.mark or box.style):
-                draw.rounded_rectangle((x, y, x + box.width - 1, y + box.height - 1), box.size // 4, fill)
+                rim = box.size // 7 * (box.mark == "right")  # for those who cannot tell it by its colour
+                corners = x, y, x + box.width - 1, y + box.height - 1
+                draw.rounded_rectangle(corners, box.size // 4, fill, INK, rim)
             if box.text:
                 self._write(picture, box, x, y)
         return picture, left, top

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import FacespaceError, listing, nearest
+from ...data.columns import check_factor_names
 from ...data.recording.design import Design, faces_shown, session_seed
 from ...data.recording.registry import Registry, new_session_id
 from ...data.recording.session import Header, ShownImage, now
@@ -50,8 +51,10 @@ class Setup:
                     raise FacespaceError(
                         f"excludes names '{other}', which is not a protocol. Did you mean '{meant}'?"
                     )
-            setup = cls(study, name, protocol, load_face_set(study, protocol.stimuli))
-            setup.stimulus_hashes(setup.example_plan)
+            check_factor_names(protocol)
+            faces = load_face_set(study, protocol.stimuli)
+            setup = cls(study, name, tasks.read_tables(protocol, study.root, faces), faces)
+            setup.stimulus_hashes([row for plan in setup.example_plans for row in plan])
         except FacespaceError as error:
             raise FacespaceError(f"{file}: {error}") from error
         return setup
@@ -70,21 +73,38 @@ class Setup:
         faces, images = self.faces.faces, self.faces.manifest["face"].value_counts()
         return faces.iloc[np.argsort(-images[faces.index].to_numpy(), kind="stable")]
 
+    @cached_property
+    def _lacking(self) -> frozenset[str]:
+        needed = {image for settings in self.protocol.in_every_cell() for image in settings.images}
+        people = self.faces.faces.index[~self.faces.faces["average"]]
+        return frozenset(face for face in people for image in needed if not self.faces.has(face, image))
+
     def plan(self, slot: int, seed: int) -> list[Row]:
         settings = self.study.settings
         assignment = Assignment(
-            self.groups, settings.seed, slot, np.random.default_rng(seed), settings.renamed
+            self.groups,
+            settings.seed,
+            slot,
+            np.random.default_rng(seed),
+            settings.renamed,
+            lacking=self._lacking,
         )
         return tasks.plan(self.protocol, self._candidates, assignment)
 
     @cached_property
+    def example_plans(self) -> list[list[Row]]:
+        """One for each cell of the between factors, and each order of the keys."""
+        return [self.plan(slot, seed=0) for slot in tasks.example_slots(self.protocol)]
+
+    @property
     def example_plan(self) -> list[Row]:
-        return self.plan(slot=0, seed=0)
+        return self.example_plans[0]
 
     @cached_property
     def design(self) -> Design:
         plans = (self.plan(slot, seed=0) for slot in range(self.conditions))
         shown = {face for plan in plans for face in faces_shown(plan, practice=False)}
+        self._check_present({each[:2] for each in shown})
         images = (ShownImage(*each, self.faces.hashes[each[:2]]) for each in shown)
         return Design.of(self.protocol, self.groups, images, self.study.settings.seed)
 
@@ -118,7 +138,11 @@ class Setup:
             )
 
     def example_steps(self) -> list[Step]:
-        return tasks.script(self.protocol, self.example_plan, self.groups[0], self.groups)
+        """Steps of every kind that anyone may meet, for laying a window out."""
+        scripts = (
+            tasks.script(self.protocol, plan, self.groups[0], self.groups) for plan in self.example_plans
+        )
+        return [step for script in scripts for step in script]
 
     def summary(self) -> str:
         """Such as `360 trials (120 study, 240 test), about 62 min`."""
@@ -128,12 +152,14 @@ class Setup:
             if len(phases) > 1
             else ""
         )
-        seconds = tasks.expected_seconds(self.example_steps())
+        scripts = (
+            tasks.script(self.protocol, plan, self.groups[0], self.groups) for plan in self.example_plans
+        )
+        seconds = max(map(tasks.expected_seconds, scripts))
         length = f"{seconds / 60:.0f} min" if seconds > 120 else f"{seconds:.0f} s"
         return f"{len(self.example_plan)} trials{parts}, about {length}"
 
-    def stimulus_hashes(self, plan: list[Row]) -> dict[str, dict[str, str]]:
-        shown = {each[:2] for each in faces_shown(plan)}
+    def _check_present(self, shown: set[tuple[str, str]]) -> None:
         if lacking := [
             f"{face} ({expression})" for face, expression in sorted(shown - self.faces.hashes.keys())
         ]:
@@ -141,6 +167,10 @@ class Setup:
                 f"'{self.protocol.stimuli}' has no image of {listing(lacking)}. Add them, or change sexes "
                 "or the number of faces."
             )
+
+    def stimulus_hashes(self, plan: list[Row]) -> dict[str, dict[str, str]]:
+        shown = {each[:2] for each in faces_shown(plan)}
+        self._check_present(shown)
         hashes = defaultdict(dict)
         for face, expression in sorted(shown):
             hashes[expression][face] = self.faces.hashes[face, expression]

@@ -21,6 +21,9 @@ class TrialRun:
         )
         self._fixed_pace = trial.response_gap is not None
         self._progress, self._cut = Progress(), False
+        if trial.fixation:
+            cross = trial.view(self._progress, face=False)._replace(cross=True)
+            schedule.hold(schedule.show_when_due(cross, trial.fixation), trial.fixation)
         self.onset = self.offset = schedule.show_when_due(trial.view(self._progress), trial.duration or inf)
         self._face_is_up = True
 
@@ -43,9 +46,9 @@ class TrialRun:
             return
         blank = trial.view(self._progress, face=False)
         if trial.judge and trial.feedback_duration:
-            words = trial.judge[self._progress.answers[0].option.key].feedback
+            _, words, right = trial.judge[self._progress.answers[0].option.key]
             feedback = self._change_to(
-                blank._replace(faces=trial.faces, feedback=words), trial.feedback_duration
+                blank._replace(faces=trial.faces, feedback=words, right=right), trial.feedback_duration
             )
             save(self)
             self._schedule.hold(feedback, trial.feedback_duration)

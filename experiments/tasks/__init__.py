@@ -2,16 +2,21 @@
 
 import typing
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from math import log2
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ...protocols.factors import cells
 from ...protocols.tasks import task_named
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
+from ...stimuli.faceset import FaceSet
 from ..steps import Countdown, Form, Page, Step, Trial, scale
-from .counterbalancing import Assignment
+from .counterbalancing import Assignment, between_cell, whole_round
+from .listed_faces import listed_faces
 
 CONSENT = "consent"
 
@@ -19,7 +24,7 @@ _SECONDS_FOR_A_PAGE = 6  # a guess, like the time to answer, for telling a techn
 
 
 class Planner(typing.Protocol):
-    """A task's plan module."""
+    """A task's plan module. It is given the protocol at one person's levels of the between factors."""
 
     def conditions(self, protocol: Any, groups: tuple[str, ...], /) -> int: ...
     def plan(self, protocol: Any, faces: pd.DataFrame, assignment: Assignment, /) -> list[Row]: ...
@@ -30,18 +35,40 @@ def _planner(protocol: Protocol) -> Planner:
     return task_named(protocol.task).module("plan")
 
 
+def read_tables(protocol: Protocol, root: Path, faces: FaceSet) -> Protocol:
+    """The protocol with the content of each table that it names, so that a session's record holds it."""
+    protocol = protocol.model_copy(update={"faces": listed_faces(root, protocol, faces)})
+    own = getattr(_planner(protocol), "read_tables", None)
+    return own(protocol, root, faces) if own else protocol
+
+
 def conditions(protocol: Protocol, groups: tuple[str, ...]) -> int:
     """How many people make one whole counterbalanced round."""
-    return _planner(protocol).conditions(protocol, groups)
+    each = (_planner(protocol).conditions(protocol.at(cell), groups) for cell in cells(protocol.between))
+    return whole_round(protocol, each)
+
+
+def example_slots(protocol: Protocol) -> list[int]:
+    """Slots that, among them, have every cell of the between factors with every order of the keys."""
+    between, orders = len(cells(protocol.between)), max(each.key_orders for each in protocol.in_every_cell())
+    return list(range(between * orders))
 
 
 def plan(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
     """Every row of a session, before it starts."""
-    return _planner(protocol).plan(protocol, faces, assignment)
+    planner, shared = _planner(protocol), between_cell(protocol, assignment.slot)
+    settings = protocol.at(shared)
+    assignment = replace(assignment, slot=assignment.slot // len(cells(protocol.between)))
+    assignment = assignment.crossed(settings, planner.conditions(settings, assignment.groups))
+    rows = planner.plan(settings, faces, assignment)
+    if any(each.key_orders > 1 for each in protocol.in_every_cell()):
+        shared = shared | {"keys_reversed": int(assignment.keys_reversed)}
+    return [row | shared for row in rows] if shared else rows
 
 
 def script(protocol: Protocol, plan: list[Row], own_group: str, groups: tuple[str, ...]) -> list[Step]:
     """Every step of a session, from its plan."""
+    protocol = protocol.at({factor: plan[0][factor] for factor in protocol.between})
     steps: list[Step] = []
     if consent := protocol.consent:
         steps.append(Form(CONSENT, consent.text, scale("", (consent.agree, consent.decline), (1, 0))))
@@ -76,6 +103,6 @@ def _seconds(step: Step) -> float:
     if not isinstance(step, Trial):
         return _SECONDS_FOR_A_PAGE
     if step.duration and step.response_gap is not None:
-        return step.duration + step.blank
+        return step.fixation + step.duration + step.blank
     answering = sum(1 + log2(len(ask.options)) / 3 for ask in step.asks)  # slower with more to choose from
-    return max(answering, step.minimum) + step.feedback_duration + step.blank
+    return step.fixation + max(answering, step.minimum) + step.feedback_duration + step.blank

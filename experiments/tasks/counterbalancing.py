@@ -1,16 +1,17 @@
-"""What all plans share: who a plan is for, and which faces it may use."""
+"""Who a plan is for, and how their trials are dealt to a design's cells and put in order."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import lcm
+from typing import Self, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from ...common.errors import FacespaceError, listing
-from ...common.seeds import stream
-from ...protocols.tasks.base import GroupedProtocol, Protocol
+from ...protocols.factors import Cell, cells
+from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
-from ...stimuli import labels
+
+T = TypeVar("T")
 
 
 def shuffled(items: list, rng: np.random.Generator) -> list:
@@ -24,6 +25,13 @@ class Assignment:
     slot: int  # this person's place in the counterbalancing, from 0
     rng: np.random.Generator  # this person's own orders
     renamed: Mapping[str, str] = field(default_factory=dict)
+    met: frozenset[str] = frozenset()  # faces that people know from another protocol, and are left out
+    lacking: frozenset[str] = frozenset()  # faces without a photograph that the protocol shows
+    within: Sequence[Cell] = (
+        {},
+    )  # the within factors' cells, in the order in which this person is dealt them
+    blocks: Sequence[Cell] = ({},)  # the blocked factors' cells, in this person's order
+    keys_reversed: bool = False
 
     def first_name(self, group: str) -> str:
         """Faces are drawn by this name, so that renaming a group changes none of them."""
@@ -34,83 +42,57 @@ class Assignment:
         turn %= len(self.groups)
         return self.groups[turn:] + self.groups[:turn]
 
+    def crossed(self, protocol: Protocol, conditions: int) -> Self:
+        """Take the factors' part out of the slot, and leave the part for a task with so many conditions.
 
-@dataclass(frozen=True)
-class Selection:
-    cells: list[list[str]]  # the faces in each cell of group x sex
-    spare: list[str]  # the rest, with the cells taking turns
-    group: dict[str, str]
-
-    @property
-    def faces(self) -> list[str]:
-        return [face for cell in self.cells for face in cell]
-
-    def row(self, phase: str, block: int, face: str) -> Row:
-        return {"phase": phase, "block": block, "face": face, "face_group": self.group[face]}
-
-    def for_practice(self, count: int) -> list[str]:
-        if count > len(self.spare):
-            raise FacespaceError(
-                f"practice needs {count} faces that the task does not use, and the set has "
-                f"{len(self.spare)}. Use fewer faces in the task, or add some ('facespace stimuli generate "
-                "--spare N')."
-            )
-        return self.spare[:count]
-
-
-def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment, count: int) -> Selection:
-    """`count` faces from each cell of group x sex: the same ones for every protocol of a study."""
-    sexes = [labels.sex(sex) for sex in protocol.sexes]
-    cells = {
-        f"{group} {sex}".strip(): shuffled(
-            sorted(_candidates(faces, group, [sex] if sex else [])),
-            stream(assignment.seed, "faces", assignment.first_name(group), sex),
+        The slot is read as digits: the turn of the cells, the order of the blocks, the order of the keys, and
+        the task's condition. Each is shifted by those before it, so that neighbours differ in all of them.
+        """
+        within, blocks = cells(protocol.within), _blocked_cells(protocol)
+        rest, turn = divmod(self.slot, len(within))
+        rest, order = divmod(rest, len(blocks))
+        rest, side = divmod(rest, protocol.key_orders)
+        shift = turn + order + side
+        return replace(
+            self,
+            slot=rest - rest % conditions + (rest + shift) % conditions,
+            within=within[turn:] + within[:turn],
+            blocks=[blocks[(place + turn + order) % len(blocks)] for place in _williams(len(blocks))],
+            keys_reversed=bool(shift % protocol.key_orders),
         )
-        for group in assignment.groups
-        for sex in sexes or [""]
-    }
-    return _select(protocol, faces, cells, count, "faces_per_cell")
+
+    def deal(self, strata: Iterable[Sequence[T]]) -> dict[T, Cell]:
+        """A cell for each item. A stratum needs one order for everybody, or the cells would not rotate."""
+        count = len(self.within)
+        return {item: self.within[place % count] for items in strata for place, item in enumerate(items)}
+
+    def arrange(self, rows: list[Row], groups: Sequence[str] = ()) -> list[Row]:
+        """Rows in random order within numbered blocks: by the blocked factors, then by any face groups."""
+        blocks = [cell | {"face_group": group} for cell in self.blocks for group in groups] or self.blocks
+        return [
+            row | {"block": number}
+            for number, block in enumerate(blocks, start=1)
+            for row in shuffled([row for row in rows if block.items() <= row.items()], self.rng)
+        ]
 
 
-def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment) -> Selection:
-    """The first `faces_per_group` faces of each group, and its average if the protocol asks."""
-    sexes = [labels.sex(sex) for sex in protocol.sexes]
-    cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
-    selection = _select(protocol, faces, cells, protocol.faces_per_group, "faces_per_group")
-    if not protocol.averages:
-        return selection
-    averages = {group: _candidates(faces, group, sexes, average=True) for group in cells}
-    for group, found in averages.items():
-        if len(found) != 1:
-            raise FacespaceError(
-                f"'{protocol.stimuli}' has {len(found)} average faces for group {group} and sexes {sexes}, "
-                "where one is needed. Name one sex, prepare the set with 'averages: by_group', or set "
-                "'averages: false' here."
-            )
-    with_averages = [cell + found for cell, found in zip(selection.cells, averages.values(), strict=True)]
-    return Selection(with_averages, selection.spare, selection.group)
+def between_cell(protocol: Protocol, slot: int) -> Cell:
+    """The levels of the between factors, which take turns from one slot to the next."""
+    between = cells(protocol.between)
+    return between[slot % len(between)]
 
 
-def _candidates(faces: pd.DataFrame, group: str, sexes: list[str], average: bool = False) -> list[str]:
-    fits = (faces["group"].to_numpy() == group) & (faces["average"].to_numpy() == average)
-    if sexes:
-        fits &= np.isin(faces["sex"].to_numpy(), sexes)
-    return faces.index[fits].tolist()
+def whole_round(protocol: Protocol, conditions: Iterable[int]) -> int:
+    """The people in one round, given the task's own conditions in each cell of the between factors."""
+    between = cells(protocol.between)
+    each = (protocol.at(cell).key_orders * count for cell, count in zip(between, conditions, strict=True))
+    return len(between) * len(cells(protocol.within)) * len(_blocked_cells(protocol)) * lcm(*each)
 
 
-def _select(
-    protocol: Protocol, faces: pd.DataFrame, cells: dict[str, list[str]], count: int, key: str
-) -> Selection:
-    if short := [f"{len(cell)} in '{name}'" for name, cell in cells.items() if len(cell) < count]:
-        raise FacespaceError(
-            f"{key} is {count}, but '{protocol.stimuli}' has only {listing(short)}. Lower {key}, add faces, "
-            f"or change sexes. The set's groups are {listing(faces['group'].unique())}, "
-            "and face_groups in study.yaml says which are used."
-        )
-    spare = sorted(
-        (turn, place, face)
-        for place, cell in enumerate(cells.values())
-        for turn, face in enumerate(cell[count:])
-    )
-    group = dict(zip(faces.index.tolist(), faces["group"].tolist(), strict=True))
-    return Selection([cell[:count] for cell in cells.values()], [face for *_, face in spare], group)
+def _blocked_cells(protocol: Protocol) -> list[Cell]:
+    return cells({factor: protocol.within[factor] for factor in protocol.blocked})
+
+
+def _williams(count: int) -> list[int]:
+    """0, 1, -1, 2, -2, ...: with an even count, each block then follows each other equally often."""
+    return [(place + 1) // 2 * (1 if place % 2 else -1) for place in range(count)]

@@ -9,10 +9,10 @@ import pandas as pd
 from ...common.errors import FacespaceError
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.naming import TRAINING, NamingPhase, NamingProtocol
-from ...stimuli import labels
 from ..alphabet import alphabetical
 from ..steps import Ask, Judgement, Option, Page, Step, Trial, runs, with_breaks
-from .counterbalancing import Assignment, select_groups, shuffled
+from .counterbalancing import Assignment, shuffled
+from .selection import check_balance, picture, select_groups, shown_as
 
 IN_SETS = ("practice", "training_1", "training_2")
 INTRODUCING = ("practice", "training_1")  # their first cycle shows each face with its name
@@ -30,28 +30,34 @@ def _phases(protocol: NamingProtocol) -> dict[str, NamingPhase]:
 
 
 def plan(protocol: NamingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+    check_balance(protocol, "faces_per_group", protocol.faces_per_group)
     selection, rng = select_groups(protocol, faces, assignment), assignment.rng
     spare = selection.for_practice(max(protocol.practice.trials, 2) if protocol.practice else 0)
     dealt = shuffled(selection.faces, rng) + spare
     if len(protocol.names) < len(dealt):
         raise FacespaceError(f"names lists {len(protocol.names)} names for {len(dealt)} faces. Add more.")
     names = dict(zip(dealt, protocol.names, strict=False))
+    levels = assignment.deal([*selection.cells, spare])
 
     rows = []
     for phase, settings in _phases(protocol).items():
         pool = shuffled(spare if phase == "practice" else selection.faces, rng)
         sets = max(len(pool) // protocol.set_size, 1) if phase in IN_SETS else 1
-        expression = labels.expression(
-            protocol.test_expression if phase == "test" else protocol.training_expression
-        )
+        images = {face: _image(protocol.at(levels[face]), phase) for face in pool}
         for block in range(sets):
             for cycle, order in enumerate(_orders(pool[block::sets], settings.cycles, rng), start=1):
                 rows += [
                     selection.row(phase, block + 1, face)
-                    | {"expression": expression, "cycle": cycle, "name": names[face]}
+                    | images[face]
+                    | {"cycle": cycle, "name": names[face]}
+                    | levels[face]
                     for face in order
                 ]
     return rows
+
+
+def _image(settings: NamingProtocol, phase: str) -> Row:
+    return shown_as(settings.test_image if phase == "test" else settings.study_image, settings.rotation)
 
 
 def _orders(faces: list[str], cycles: int, rng: np.random.Generator) -> Iterator[list[str]]:
@@ -72,7 +78,7 @@ def script(protocol: NamingProtocol, plan: list[Row], own_group: str) -> Iterato
             options = tuple(Option(name, name, name) for name in alphabetical({row["name"] for row in rows}))
             ask = Ask(protocol.question, options, by_mouse=True, initials=phase not in IN_SETS)
             judges = {option.key: _judge(protocol, option.key, options, faces) for option in options}
-            trials += [_trial(protocol, row, ask, judges[row["name"]]) for row in rows]
+            trials += [_trial(protocol.at(row), row, ask, judges[row["name"]]) for row in rows]
         if phase in IN_SETS:  # a break inside a set would come between a name and its first test
             yield from trials
         else:
@@ -86,14 +92,14 @@ def _judge(
     right, wrong = (words.replace("{name}", name) for words in (protocol.right, protocol.wrong))
     return {
         key: Judgement(
-            {"chosen_face": faces[key], "correct": int(key == name)}, right if key == name else wrong
+            {"chosen_face": faces[key], "correct": int(key == name)}, right if key == name else wrong, name
         )
         for key, _, _ in options
     }
 
 
 def _trial(protocol: NamingProtocol, row: Row, ask: Ask, judge: dict[str, Judgement]) -> Trial:
-    trial = partial(Trial, (row,), (row["face"],), protocol.blank, expression=row["expression"])
+    trial = partial(Trial, (row,), (picture(row),), protocol.blank, fixation=protocol.fixation)
     if row["phase"] in INTRODUCING and row["cycle"] == 1:
         prompt = Ask(protocol.study_prompt, (Option("click", row["name"], None),), by_mouse=True)
         return trial((prompt,), minimum=protocol.study_minimum)

@@ -1,6 +1,8 @@
 """Similarity: a rating for each pair of faces."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations, count
 from math import comb
 
@@ -10,8 +12,9 @@ from ...common.errors import FacespaceError
 from ...common.seeds import stream
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.similarity import SimilarityProtocol
-from ..steps import Page, Step, Trial, runs, scale, with_breaks
-from .counterbalancing import Assignment, select_groups, shuffled
+from ..steps import Ask, Page, Step, Trial, runs, scale, with_breaks, with_keys
+from .counterbalancing import Assignment, shuffled
+from .selection import picture, select_groups, shown_as
 
 
 def conditions(protocol: SimilarityProtocol, groups: tuple[str, ...]) -> int:
@@ -30,27 +33,46 @@ def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignme
     pairs = shuffled(pairs, stream(assignment.seed, "pairs", turn))[share :: protocol.share_among]
     trials = protocol.practice.trials if protocol.practice else 0
     spare = selection.for_practice(next(faces for faces in count() if comb(faces, 2) >= trials))
+    practised = list(combinations(spare, 2))[:trials]
+    kinds = defaultdict(list)
+    for left, right in pairs:
+        kinds[selection.group[left], selection.group[right]].append((left, right))
+    levels = assignment.deal([*kinds.values(), practised])
 
-    rng, rows = assignment.rng, []
-    for phase, shown in ("practice", list(combinations(spare, 2))[:trials]), ("similarity", pairs):
-        for pair, swap in zip(shuffled(shown, rng), rng.integers(2, size=len(shown)), strict=True):
+    def rows(phase: str, pairs: list[tuple[str, str]]) -> Iterator[Row]:
+        for pair, swap in zip(pairs, assignment.rng.integers(2, size=len(pairs)), strict=True):
             left, right = pair[::-1] if swap else pair
-            rows.append(
+            settings = protocol.at(levels[pair])
+            yield (
                 {"phase": phase, "block": 1, "left_face": left, "right_face": right}
                 | {"left_group": selection.group[left], "right_group": selection.group[right]}
+                | shown_as(settings.test_image, settings.rotation)
                 | {"scale_min": 1, "scale_max": len(protocol.labels)}
+                | levels[pair]
             )
-    return rows
+
+    practice = [*rows("practice", shuffled(practised, assignment.rng))]
+    return practice + assignment.arrange([*rows("similarity", pairs)])
 
 
 def script(protocol: SimilarityProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
-    asks = (scale(protocol.question, protocol.labels),)
-    for _, rows in runs(plan, "phase"):
-        yield Page(protocol.instructions)
+    reverse = any(row.get("keys_reversed") for row in plan[:1])
+    ask = cache(lambda question: scale(question, protocol.labels, keys=protocol.keys, reverse=reverse))
+    told, done = None, 0
+    for _, rows in runs(plan, "block"):
+        settings = protocol.at(rows[0])
+        if told == (told := settings.instructions):
+            yield Page(protocol.texts.rest, "break")
+        else:
+            yield Page(with_keys(told, ask(settings.question)))
         trials = [
-            Trial(
-                (row,), (row["left_face"], row["right_face"]), protocol.blank, asks, progress=done / len(rows)
-            )
-            for done, row in enumerate(rows)
+            _trial(at := protocol.at(row), row, ask(at.question), place / len(plan))
+            for place, row in enumerate(rows, start=done)
         ]
+        done += len(rows)
         yield from with_breaks(trials, protocol.break_every, protocol.texts.rest)
+
+
+def _trial(settings: SimilarityProtocol, row: Row, ask: Ask, progress: float) -> Trial:
+    pictures = picture(row, "left_face"), picture(row, "right_face")
+    return Trial((row,), pictures, settings.blank, (ask,), fixation=settings.fixation, progress=progress)

@@ -7,8 +7,8 @@ excludes: [similarity]  # its participants must not have done these
 sexes: [male]  # [] takes faces whatever their sex
 faces_per_group: 21
 averages: true  # adds each group's morphed average
-training_expression: smiling
-test_expression: neutral
+study_image: smiling
+test_image: neutral
 
 set_size: 4  # faces learned together in the first two phases
 study_minimum: 3  # a face and its name stay at least this long

@@ -4,7 +4,7 @@ import re
 from itertools import count
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ...common.errors import suggest
 from ...common.settings import (
@@ -19,10 +19,27 @@ from ...common.settings import (
     Settings,
 )
 from ..design import Presentation
+from ..factors import FactorialSettings, Fixed, PerBlock, PerTrial
 
 # One digit answers a scale, so it has nine points at most.
 Labels = Annotated[tuple[str, ...], Field(min_length=2, max_length=9)]
+Degrees = Annotated[int, Field(ge=-360, le=360)]  # clockwise
+NAMED_KEYS = ("left", "right", "up", "down", "space", "comma", "period", "slash")
 USUAL_RANGES = {"age": (1, 120)}  # by questionnaire item, where it gives none
+
+
+def _key(typed: str) -> str:
+    if not re.fullmatch("[a-z0-9]", key := typed.casefold()) and key not in NAMED_KEYS:
+        raise ValueError(f"'{typed}' is no key here. Use a letter, a digit or one of {', '.join(NAMED_KEYS)}")
+    return key
+
+
+Keys = Annotated[tuple[Annotated[str, AfterValidator(_key)], ...], Distinct]
+
+
+def check_keys(keys: tuple[str, ...], labels: tuple[str, ...]) -> None:
+    if keys and len(keys) != len(labels):
+        raise ValueError(f"keys lists {len(keys)} keys for {len(labels)} labels. Give one key for each label")
 
 
 class Texts(Settings):
@@ -92,16 +109,21 @@ def declines(label: str) -> bool:
     return bool(re.fullmatch(r"(i('d| would)? )?(prefer|rather) not( to)? (say|answer)\.?", label.casefold()))
 
 
-class Protocol(Settings):
-    task: str
-    stimuli: Presentation[Name]  # its images are design, and its name is not
-    sexes: Names
-    sample: Presentation[tuple[Count, ...]] = (20,)
-    excludes: Presentation[Names] = ()
-    texts: Presentation[Texts]
-    consent: Presentation[Consent | None] = None
+class Protocol(FactorialSettings):
+    task: Fixed[str]
+    stimuli: Fixed[Presentation[Name]]  # its images are design, and its name is not
+    sexes: Fixed[Names]
+    faces: Fixed[
+        Presentation[tuple[str, ...] | str]
+    ] = ()  # IDs, or a table of them. Again the images are design
+    rotation: PerTrial[Degrees] = 0
+    fixation: PerTrial[Seconds] = 0
+    sample: Fixed[Presentation[tuple[Count, ...]]] = (20,)
+    excludes: Fixed[Presentation[Names]] = ()
+    texts: Fixed[Presentation[Texts]]
+    consent: Fixed[Presentation[Consent | None]] = None
     practice: Presentation[Practice | None] = None
-    questionnaire: Presentation[Annotated[tuple[QuestionnaireItem, ...], Distinct]] = ()
+    questionnaire: Fixed[Presentation[Annotated[tuple[QuestionnaireItem, ...], Distinct]]] = ()
     debrief: Presentation[str | None] = None
 
     @model_validator(mode="after")
@@ -114,6 +136,16 @@ class Protocol(Settings):
         return self
 
     @property
+    def images(self) -> set[str]:
+        """The labels of the photographs that every face needs."""
+        return {"neutral"}
+
+    @property
+    def key_orders(self) -> int:
+        """2 where half of the people have the answers the other way round."""
+        return 1
+
+    @property
     def faces_in_average(self) -> int:
         """How many faces each average face that is shown should be made of. It is 0 where none is shown."""
         return 0
@@ -124,32 +156,51 @@ class Protocol(Settings):
         return 0
 
 
-class PacedProtocol(Protocol):
-    """Single faces from cells of group x sex, blocked by group and paced as in the 1994 test."""
+class KeyedProtocol(Protocol):
+    """Answered on a scale, by its digits or by keys of the lab's choice."""
+
+    keys: Keys = ()
+    counterbalance_keys: bool = False
+
+    @property
+    def key_orders(self) -> int:
+        return 1 + self.counterbalance_keys
+
+
+class PacedProtocol(KeyedProtocol):
+    """Single faces from cells of group x sex, paced as in the 1994 test."""
 
     faces_per_cell: PositiveCount
-    duration: PositiveSeconds
-    blank: Seconds
-    pace: Literal["fixed", "self"]
-    response_gap: Seconds
+    test_image: PerTrial[Name] = "neutral"
+    order: Literal["blocked", "mixed"] = "blocked"  # by face group
+    duration: PerTrial[PositiveSeconds]
+    blank: PerTrial[Seconds]
+    pace: PerBlock[Literal["fixed", "self"]]
+    response_gap: PerTrial[Seconds]
     break_every: Presentation[Count]
+
+    @property
+    def images(self) -> set[str]:
+        return {self.test_image}
 
     def pacing(self) -> str:
         """A sentence for the Method text."""
         fixed = f"for {self.duration:g} s"
         pace = fixed if self.pace == "fixed" else f"until the answer, {self.duration:g} s at most,"
-        return (
-            f"Faces to be judged were shown {pace} with {self.blank:g} s between, blocked by group in "
-            "counterbalanced order."
+        order = (
+            "blocked by group in counterbalanced order"
+            if self.order == "blocked"
+            else "with the groups mixed"
         )
+        return f"Faces to be judged were shown {pace} with {self.blank:g} s between, {order}."
 
 
 class GroupedProtocol(Protocol):
     """The same number of faces from each group, self-paced, as in 2004."""
 
     faces_per_group: PositiveCount
-    averages: bool
-    blank: Seconds
+    averages: Fixed[bool]
+    blank: PerTrial[Seconds]
     break_every: Presentation[Count]
 
     @property

@@ -17,6 +17,10 @@ class Column(NamedTuple):
 
 
 FACE = {"face": Column("The ID of the face shown."), "face_group": Column("The group of the face shown.")}
+PICTURE = {
+    "expression": Column("Which photograph of the face was shown."),
+    "rotation": Column("Degrees, clockwise, by which the face was turned.", "number"),
+}
 BLOCK_ORDER = {"block_order": Column("The face groups in the order of their blocks.")}
 CORRECT = {"correct": Column("1 if the answer was right, else 0.", "yes/no")}
 SCALE = {
@@ -31,10 +35,21 @@ class Scale(NamedTuple):
     `old/new` is a word, or a confidence rating whose lower half means old. `number` is a point on a scale.
     `name` is the name of one of the faces. Where a table states no scale, it runs from 1 to `points`; with
     no `points`, each question has a scale of its own, which may be yes and no.
+    `same/different` is read as `old/new` is. `choice` is a place among faces, and `correct` alone will do.
     """
 
-    kind: Literal["old/new", "number", "name"]
+    kind: Literal["old/new", "same/different", "number", "name", "choice"]
     points: int | None = None
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """The two words of a detection task, with that for the lower half of its scale first."""
+        return tuple(self.kind.split("/")) if "/" in self.kind else ()
+
+    @property
+    def needs(self) -> str:
+        """The column without which a table holds no answers."""
+        return "correct" if self.kind == "choice" else "response"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,14 +1,15 @@
 """Learning names for faces, as in 2004."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from ...common.settings import Count, Name, Names, PositiveSeconds, Seconds, Settings, placeholder
 from ..design import Presentation
+from ..factors import PerTrial
 from .base import GroupedProtocol
-from .declaration import CORRECT, FACE, Column, Row, Scale, Task, rows_by_phase
+from .declaration import CORRECT, FACE, PICTURE, Column, Row, Scale, Task, rows_by_phase
 
 TRAINING = ("training_1", "training_2", "training_3")
 
@@ -20,10 +21,10 @@ class NamingPhase(Settings):
 
 class NamingProtocol(GroupedProtocol):
     set_size: Annotated[int, Field(ge=2, le=12)]
-    study_minimum: Seconds
-    feedback_duration: PositiveSeconds
-    training_expression: Name
-    test_expression: Name
+    study_minimum: PerTrial[Seconds]
+    feedback_duration: PerTrial[PositiveSeconds]
+    study_image: PerTrial[Name]
+    test_image: PerTrial[Name]
     training_1: NamingPhase
     training_2: NamingPhase
     training_3: NamingPhase
@@ -33,6 +34,25 @@ class NamingProtocol(GroupedProtocol):
     right: Presentation[Annotated[str, placeholder("name")]]
     wrong: Presentation[Annotated[str, placeholder("name")]]
     names: Presentation[Names]
+
+    @property
+    def images(self) -> set[str]:
+        return {self.study_image, self.test_image}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_format_1(cls, given: Any) -> Any:
+        """Stored protocols and sessions have other names for the two photographs."""
+        names = {"training_expression": "study_image", "test_expression": "test_image"}
+        renamed = {new: given[old] for old, new in names.items() if old in given}
+        return renamed | {key: value for key, value in given.items() if key not in names}
+
+    @field_validator("blocked")
+    @classmethod
+    def _check_mixed(cls, blocked: tuple[str, ...]) -> tuple[str, ...]:
+        if blocked:
+            raise ValueError("all names are learned together, so no factor of this task can be blocked")
+        return blocked
 
     @field_validator("test")
     @classmethod
@@ -46,9 +66,9 @@ def _method(protocol: NamingProtocol, plan: list[Row], faces: str) -> Iterator[s
     rows, count = rows_by_phase(plan), len({row["face"] for row in plan if row["phase"] == "test"})
     training = ", ".join(str(rows[phase]) for phase in TRAINING)
     yield (
-        f"They learned randomly dealt names for {count} {faces} from {protocol.training_expression} "
+        f"They learned randomly dealt names for {count} {faces} from {protocol.study_image} "
         f"photographs, in three phases with feedback ({training} trials), and then named the "
-        f"{protocol.test_expression} photographs in {rows['test']} trials without feedback."
+        f"{protocol.test_image} photographs in {rows['test']} trials without feedback."
     )
 
 
@@ -57,7 +77,7 @@ NAMING = Task(
     protocol=NamingProtocol,
     columns={
         **FACE,
-        "expression": Column("Which photograph of the face was shown."),
+        **PICTURE,
         "cycle": Column("The pass through the set of faces, from 1.", "number"),
         "name": Column("The name that this person learned for the face."),
         "chosen_face": Column("The face that the clicked name belongs to."),

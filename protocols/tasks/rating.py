@@ -5,16 +5,29 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ...common.settings import AboutGroup, Distinct, Name, Settings
+from ...common.settings import AboutGroup, Distinct, Name, PositiveCount, Settings
 from ..design import Presentation
-from .base import Labels, PacedProtocol
-from .declaration import BLOCK_ORDER, FACE, SCALE, Column, Row, Scale, Task, rows_by_phase, scale_ends
+from ..factors import Fixed, PerBlock
+from .base import Keys, Labels, PacedProtocol, check_keys
+from .declaration import (
+    BLOCK_ORDER,
+    FACE,
+    PICTURE,
+    SCALE,
+    Column,
+    Row,
+    Scale,
+    Task,
+    rows_by_phase,
+    scale_ends,
+)
 
 
 class Question(Settings):
     id: Name
     text: str
     labels: Labels
+    keys: Keys = ()  # where they are not the protocol's
     yes_no: bool = False
     reversed: bool = False
 
@@ -39,9 +52,19 @@ class BlockInstructions(Settings):
 
 
 class RatingProtocol(PacedProtocol):
-    instructions: Presentation[str]
+    share_among: PositiveCount = 1
+    instructions: PerBlock[Presentation[str]]
     block_instructions: Presentation[BlockInstructions | None] = None
-    questions: Annotated[tuple[Question, ...], Field(min_length=1), Distinct]
+    questions: Fixed[Annotated[tuple[Question, ...], Field(min_length=1), Distinct]]
+    one_at_a_time: bool = False
+
+    @model_validator(mode="after")
+    def _check_questions(self) -> Self:
+        for question in self.questions:
+            check_keys(question.keys or self.keys, question.labels)
+        if self.block_instructions and self.order == "mixed":
+            raise ValueError("with order: mixed, no block has one face group. Remove block_instructions")
+        return self
 
 
 def _method(protocol: RatingProtocol, plan: list[Row], faces: str) -> Iterator[str]:
@@ -53,7 +76,13 @@ def _method(protocol: RatingProtocol, plan: list[Row], faces: str) -> Iterator[s
 RATING = Task(
     name="rating",
     protocol=RatingProtocol,
-    columns={**FACE, "question": Column("The ID of the rating question."), **BLOCK_ORDER, **SCALE},
+    columns={
+        **FACE,
+        **PICTURE,
+        "question": Column("The ID of the rating question."),
+        **BLOCK_ORDER,
+        **SCALE,
+    },
     needs=("face", "face_group", "question"),
     phases=("rating", "test"),
     scale=Scale("number"),

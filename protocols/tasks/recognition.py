@@ -1,26 +1,45 @@
 """Old/new recognition, as in Experiment 1 of 1994."""
 
 from collections.abc import Iterator
+from typing import Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
-from ...common.settings import Count, PositiveCount, PositiveSeconds, Seconds
+from ...common.settings import Count, Name, PositiveCount, PositiveSeconds, Seconds
 from ..design import Presentation
-from .base import Labels, PacedProtocol
-from .declaration import BLOCK_ORDER, FACE, SCALE, Column, Row, Scale, Task, rows_by_phase, scale_ends
+from ..factors import Fixed, PerBlock, PerTrial
+from .base import Degrees, Labels, PacedProtocol, check_keys
+from .declaration import (
+    BLOCK_ORDER,
+    FACE,
+    PICTURE,
+    SCALE,
+    Column,
+    Row,
+    Scale,
+    Task,
+    rows_by_phase,
+    scale_ends,
+)
 
 
 class RecognitionProtocol(PacedProtocol):
     list_pairs: PositiveCount
-    study_duration: PositiveSeconds
-    study_blank: Seconds
+    study_image: PerTrial[Name] = "neutral"
+    study_rotation: PerTrial[Degrees | None] = None  # where it is not that of the test
+    study_duration: PerTrial[PositiveSeconds]
+    study_blank: PerTrial[Seconds]
     study_breaks: Presentation[Count]
     retention: Seconds
-    study_instructions: Presentation[str]
+    study_instructions: PerBlock[Presentation[str]]
     retention_text: Presentation[str]
-    test_instructions: Presentation[str]
-    question: str
-    labels: Labels
+    test_instructions: PerBlock[Presentation[str]]
+    question: PerTrial[str]
+    labels: Fixed[Labels]
+
+    @property
+    def images(self) -> set[str]:
+        return {self.study_image, self.test_image}
 
     @property
     def planned_delay(self) -> float:
@@ -40,6 +59,11 @@ class RecognitionProtocol(PacedProtocol):
             raise ValueError("the first half mean old and the second half new. Give an even number of labels")
         return labels
 
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        check_keys(self.keys, self.labels)
+        return self
+
 
 def _method(protocol: RecognitionProtocol, plan: list[Row], faces: str) -> Iterator[str]:
     rows = rows_by_phase(plan)
@@ -57,7 +81,9 @@ RECOGNITION = Task(
     protocol=RecognitionProtocol,
     columns={
         **FACE,
+        **PICTURE,
         "studied": Column("1 if the face is in this person's study list, else 0.", "yes/no"),
+        "study_image": Column("Which photograph of the face is shown at study, to those who study it."),
         "list": Column("The study list. Lists 1 and 2 are complementary, as are 3 and 4, and so on."),
         **BLOCK_ORDER,
         **SCALE,

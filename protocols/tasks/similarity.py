@@ -1,18 +1,32 @@
 """Similarity ratings of pairs of faces, as in 2004."""
 
 from collections.abc import Iterator
+from typing import Self
 
-from ...common.settings import PositiveCount
+from pydantic import model_validator
+
+from ...common.settings import Name, PositiveCount
 from ..design import Presentation
-from .base import GroupedProtocol, Labels
-from .declaration import SCALE, Column, Row, Scale, Task, rows_by_phase, scale_ends
+from ..factors import Fixed, PerBlock, PerTrial
+from .base import GroupedProtocol, KeyedProtocol, Labels, check_keys
+from .declaration import PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase, scale_ends
 
 
-class SimilarityProtocol(GroupedProtocol):
+class SimilarityProtocol(GroupedProtocol, KeyedProtocol):
     share_among: PositiveCount
-    instructions: Presentation[str]
-    question: str
-    labels: Labels
+    test_image: PerTrial[Name] = "neutral"
+    instructions: PerBlock[Presentation[str]]
+    question: PerTrial[str]
+    labels: Fixed[Labels]
+
+    @property
+    def images(self) -> set[str]:
+        return {self.test_image}
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        check_keys(self.keys, self.labels)
+        return self
 
 
 def _method(protocol: SimilarityProtocol, plan: list[Row], faces: str) -> Iterator[str]:
@@ -30,6 +44,7 @@ SIMILARITY = Task(
         "right_face": Column("The ID of the face on the right."),
         "left_group": Column("The group of the face on the left."),
         "right_group": Column("The group of the face on the right."),
+        **PICTURE,
         **SCALE,
     },
     needs=("left_face", "right_face", "left_group", "right_group"),

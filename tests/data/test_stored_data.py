@@ -80,7 +80,9 @@ def test_the_first_releases_plans_are_still_made_from_its_seeds(old_study):
     study = Study.open(old_study)
     for session in Registry(study, "real").sessions:
         header, setup = session.header, Setup.load(study, session.protocol)
-        assert setup.plan(header.slot, header.seed) == header.plan
+        implied = {"expression": "neutral", "rotation": 0}
+        implied |= {"study_image": "neutral"} if header.protocol["task"] == "recognition" else {}
+        assert setup.plan(header.slot, header.seed) == [implied | row for row in header.plan]
         assert Design.recorded(header, study.settings).changes_to(setup.design) == []
 
 

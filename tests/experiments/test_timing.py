@@ -11,7 +11,7 @@ from swap_chain import ModelScreen, UnsyncedScreen
 
 from facespace.experiments.session.schedule import Schedule
 from facespace.experiments.session.trial import TrialRun
-from facespace.experiments.steps import Press, Trial, View, scale
+from facespace.experiments.steps import Picture, Press, Trial, View, scale
 from support import edit, rows_of
 
 # 50 ms and 3 s, to the nearest frame.
@@ -24,7 +24,7 @@ def present(screen, count, duration, blank=0.25, asks=()):
     schedule, rows = Schedule(screen), []
     schedule.hold(screen.show(View()), 1)
     for number in range(count):
-        trial = Trial(({},), (str(number),), blank, asks, duration=duration, response_gap=0)
+        trial = Trial(({},), (Picture(str(number)),), blank, asks, duration=duration, response_gap=0)
         TrialRun(schedule, trial, number).run(lambda done: rows.extend(done.rows()), None)
     return rows, true_frames(screen)
 
@@ -97,7 +97,7 @@ def test_an_answer_at_any_moment_changes_no_duration_and_is_timed_from_the_true_
 def test_a_stalled_program_is_recorded_in_the_sessions_own_file(study, queue):
     edit(study / "protocols/recognition.yaml", study_duration=0.05, duration=0.05, blank=0.5, response_gap=0)
     screen, session = ModelScreen(120, queue), register(study, "recognition")
-    draw, slow = screen.draw, [(session.header.plan[2]["face"],)]
+    draw, slow = screen.draw, [(Picture(session.header.plan[2]["face"]),)]
 
     def stall_once(view):
         draw(view)

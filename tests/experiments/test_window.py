@@ -74,7 +74,7 @@ def test_taps_held_keys_the_number_pad_and_silence(desk, study):
         pass
     ((face, left, top),) = person.layout.scene(person.view(4)).faces
     shown = np.asarray(desk.screenshot().crop((left, top, left + 151, top + 225)))
-    assert (shown == np.asarray(Image.open(person.faces.path(face)))[..., None]).all()
+    assert (shown == np.asarray(Image.open(person.faces.path(face.face)))[..., None]).all()
     desk.key("2")
     desk.key("5")  # the first answer stands
     assert person.next_trial() == 5

@@ -68,7 +68,7 @@ class Participant:
     def picture(self, view):
         picture, scene = Image.new("RGB", self.desk.size, BACKGROUND), self.layout.scene(view)
         for face, left, top in scene.faces:
-            picture.paste(Image.open(self.faces.path(face, view.expression)), (left, top))
+            picture.paste(Image.open(self.faces.path(*face[:2])).rotate(-face.rotation), (left, top))
         for panel, left, top in map(self.painter.paint, scene.panels):
             picture.paste(panel, (left, top))
         return picture

@@ -1,0 +1,30 @@
+"""The faces that a protocol names, in a list or in a table."""
+
+from pathlib import Path
+
+from ...common.errors import FacespaceError, listing, suggest
+from ...data.formats.headers import fold
+from ...data.identifiers import without_zeros
+from ...data.tables import read_table
+from ...protocols.tasks.base import Protocol
+from ...stimuli.faceset import FaceSet
+
+
+def listed_faces(root: Path, protocol: Protocol, faces: FaceSet) -> tuple[str, ...]:
+    """Their IDs, as the set spells them. A spreadsheet may have taken the zeros from 007."""
+    typed = protocol.faces
+    if isinstance(typed, str):
+        typed = [face for face in read_table(root / typed, ("face",))["face"] if face]
+        if not typed:
+            raise FacespaceError(
+                f"faces names {protocol.faces}, which lists no face. Fill in its column 'face'."
+            )
+    known = faces.faces.index[~faces.faces["average"]]
+    spelling = {without_zeros(fold(face)): face for face in known}
+    found = [face if face in known else spelling.get(without_zeros(fold(face))) for face in typed]
+    if strangers := [face for face, match in zip(typed, found, strict=True) if match is None]:
+        raise FacespaceError(
+            f"faces lists {listing(strangers)}, which '{protocol.stimuli}' lacks. "
+            f"{suggest(strangers[0], known)}"
+        )
+    return tuple(dict.fromkeys(filter(None, found)))
