@@ -9,7 +9,7 @@ from ..common.errors import FacespaceError
 from ..data.recording.local_backup import backup_folder
 from ..data.recording.safe_writes import check_writable
 from ..protocols.display import Display, on_this_booth
-from ..protocols.simulation_parameters import load_observer
+from ..protocols.simulation_parameters import study_observer
 from ..protocols.study import Study
 from .display.desktop import Monitor, monitor
 from .display.layout import Size, lay_out, views_of
@@ -50,7 +50,7 @@ def check_study(
     """Of the named protocols or all, with this booth's settings, on its screen or one of a stated size."""
     found, booth = Readiness(), None
     with found.noting():
-        load_observer(study.root)
+        study_observer(study)
     for folder in study.data / "real", backup_folder(study.data / "real"):
         with found.noting():  # a session would make the folder, and a check leaves nothing behind
             check_writable(next((up for up in (folder, *folder.parents) if up.exists()), folder), 2**20)

@@ -66,14 +66,17 @@ class Assignment:
         count = len(self.within)
         return {item: self.within[place % count] for items in strata for place, item in enumerate(items)}
 
-    def arrange(self, rows: list[Row], groups: Sequence[str] = ()) -> list[Row]:
-        """Rows in random order within numbered blocks: by the blocked factors, then by any face groups."""
+    def in_blocks(self, rows: list[Row], groups: Sequence[str] = ()) -> list[list[Row]]:
+        """The rows of each numbered block: by the blocked factors, and within those by any face groups."""
         blocks = [cell | {"face_group": group} for cell in self.blocks for group in groups] or self.blocks
         return [
-            row | {"block": number}
+            [row | {"block": number} for row in rows if block.items() <= row.items()]
             for number, block in enumerate(blocks, start=1)
-            for row in shuffled([row for row in rows if block.items() <= row.items()], self.rng)
         ]
+
+    def arrange(self, rows: list[Row], groups: Sequence[str] = ()) -> list[Row]:
+        """The rows in their blocks, and in random order within each."""
+        return [row for block in self.in_blocks(rows, groups) for row in shuffled(block, self.rng)]
 
 
 def between_cell(protocol: Protocol, slot: int) -> Cell:

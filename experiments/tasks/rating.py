@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...common.errors import FacespaceError
 from ...common.seeds import stream
+from ...protocols.own_groups import own_groups
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.rating import RatingProtocol
 from ..steps import Page, Step, runs, scale, with_breaks, with_keys
@@ -57,7 +58,9 @@ def script(protocol: RatingProtocol, plan: list[Row], own_group: str) -> Iterato
         else:
             yield Page(with_keys(told, asks[0]))
         if (by_block := protocol.block_instructions) and phase != "practice":
-            yield Page((by_block.own if group == own_group else by_block.other).replace("{group}", group))
+            yield Page(
+                (by_block.own if group in own_groups(own_group) else by_block.other).replace("{group}", group)
+            )
         trials = [
             paced_trial(protocol.at(on_face[0]), on_face, asks, protocol.one_at_a_time)
             for _, on_face in runs(rows, "face")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations, count
+from itertools import chain, combinations, count
 from math import comb
 
 import pandas as pd
@@ -40,7 +40,8 @@ def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignme
     levels = assignment.deal([*kinds.values(), practised])
 
     def rows(phase: str, pairs: list[tuple[str, str]]) -> Iterator[Row]:
-        for pair, swap in zip(pairs, assignment.rng.integers(2, size=len(pairs)), strict=True):
+        rng = assignment.rng
+        for pair, swap in zip(shuffled(pairs, rng), rng.integers(2, size=len(pairs)), strict=True):
             left, right = pair[::-1] if swap else pair
             settings = protocol.at(levels[pair])
             yield (
@@ -51,8 +52,7 @@ def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignme
                 | levels[pair]
             )
 
-    practice = [*rows("practice", shuffled(practised, assignment.rng))]
-    return practice + assignment.arrange([*rows("similarity", pairs)])
+    return [*rows("practice", practised), *chain(*assignment.in_blocks([*rows("similarity", pairs)]))]
 
 
 def script(protocol: SimilarityProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
