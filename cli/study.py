@@ -11,6 +11,9 @@ from .analyze import report
 from .options import HERE, StudyFolder, Windowed, psychopy_window
 from .run import simulate_with_progress
 
+# Found by their folders, since reading them would make --help wait.
+TEMPLATES = sorted(folder.name for folder in Path(__file__).parents[1].glob("protocols/shipped/templates/*/"))
+
 
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
@@ -53,13 +56,16 @@ def demo(
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    template: Annotated[
+        str, typer.Option(metavar="NAME", help=f"The design to start from: {', '.join(TEMPLATES)}.")
+    ] = "papers",
     short: Annotated[bool, typer.Option("--short", help="Make each protocol last under a minute.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, help="The study's seed.", show_default="random")] = None,
 ) -> None:
-    """Make a study with the six protocols and generated faces."""
+    """Make a study with a working design and generated faces."""
     from ..experiments.new_study import create_study
 
-    study = create_study(folder, short, seed)
+    study = create_study(folder, short, seed, template)
     print(
         f"Made a study in {study.root}. In that folder, go on with 'facespace check' or 'facespace console'."
     )

@@ -11,6 +11,7 @@ from ..data.recording.safe_writes import check_writable
 from ..protocols.display import Display, on_this_booth
 from ..protocols.simulation_parameters import study_observer
 from ..protocols.study import Study
+from ..protocols.tasks.base import KeyedProtocol
 from .display.desktop import Monitor, monitor
 from .display.layout import Size, lay_out, views_of
 from .display.typeface import Typeface
@@ -61,13 +62,35 @@ def check_study(
         with found.noting():
             setup = Setup.load(study, name)
             setup.faces.check()
-            found.summaries[name] = setup.summary()
-            found.cautions += setup.cautions()
+            found.summaries[name] = f"{setup.summary()}. {_round(setup)}"
+            found.cautions += [*setup.cautions(), *_unnamed_keys(setup)]
             if booth:
                 with found.noting(f"{name}: "):
                     _check_fit(setup, booth)
             setup.check_real()
     return found
+
+
+def _round(setup: Setup) -> str:
+    if setup.conditions == 1:
+        return "Any number of people will do."
+    return f"A whole counterbalanced round is {setup.conditions} people of one observer group."
+
+
+def _unnamed_keys(setup: Setup) -> Iterator[str]:
+    for settings in setup.protocol.in_every_cell():
+        texts = [str(text) for name, text in settings if name.endswith("instructions")]
+        if (
+            isinstance(settings, KeyedProtocol)
+            and settings.counterbalance_keys
+            and "{keys}" not in "".join(texts)
+        ):
+            yield (
+                f"{setup.name} reverses the answers for half of the people, but its instructions are the "
+                "same "
+                "for all. Write {keys} where they name the keys."
+            )
+            return
 
 
 def _booth(study: Study, stated: Size | None, windowed: bool) -> _Booth:

@@ -22,8 +22,13 @@ def one_of_each_task() -> list[str]:
 
 
 def protocol_text(name: str, short: bool = False) -> str:
-    text = "".join((SHIPPED / f"{part}.yaml").read_text(encoding="utf-8") for part in (name, "common"))
-    for place, value in templates()[name].items() if short else ():  # edited as text, to keep the comments
+    return completed(SHIPPED / f"{name}.yaml", templates()[name] if short else {})
+
+
+def completed(file: Path, changes: Mapping[str, object]) -> str:
+    """A shipped protocol with the part that all share, and with some of its settings changed."""
+    text = "".join(part.read_text(encoding="utf-8") for part in (file, SHIPPED / "common.yaml"))
+    for place, value in changes.items():  # edited as text, to keep the comments
         key = place.replace(".", ":\n  ")
         text = re.sub(rf"(?m)^{key}: \S+", f"{key}: {value}", text)
     return text

@@ -20,8 +20,9 @@ from facespace.data.columns import all_columns
 from facespace.data.importing.mapping import ImportMap
 from facespace.data.recording.session import Header
 from facespace.protocols.image_formats import ImageFormat
-from facespace.protocols.simulation_parameters import ObserverParameters
+from facespace.protocols.simulation_parameters import ObserverParameters, load_observer
 from facespace.protocols.study import StudySettings
+from facespace.protocols.study_templates import study_templates
 from facespace.protocols.tasks import all_tasks
 from support import facespace
 
@@ -97,14 +98,25 @@ def test_python_examples(full_study, tmp_path, monkeypatch):
         exec(example, {})
 
 
+def example_of(task):
+    texts = (text for template in study_templates().values() for text in template.protocols(False).values())
+    return next(text for text in texts if f"\ntask: {task.name}\n" in text)
+
+
 def test_yaml_examples(tmp_path):
     least = {"title": "T", "seed": "1", "face_groups": ["A", "B"], "observer_groups": {"A": "A"}}
     for example in (example for page in USERS_PAGES for example in blocks(page, "yaml")):
         file = YamlFile(tmp_path, example)
-        if "task" in file.values:
+        if "task" in file.values and "stimuli" not in file.values:
             file.validate(ImportMap)
         elif "preset" in file.values:
             assert yaml.safe_load(example).keys() <= {"preset", *ImageFormat.model_fields}
+        elif task := next(
+            (t for t in all_tasks().values() if file.values.keys() <= t.protocol.model_fields.keys()), None
+        ):
+            task.protocol.model_validate(YamlFile(tmp_path, example_of(task)).values | file.values)
+        elif file.values.keys() <= ObserverParameters.model_fields.keys():
+            ObserverParameters.model_validate(load_observer().model_dump() | file.values)
         else:
             StudySettings.model_validate(least | file.values)
 
@@ -112,7 +124,7 @@ def test_yaml_examples(tmp_path):
 def test_docstring_examples():
     files = [
         file
-        for package in ("analysis", "common", "data", "experiments", "stimuli")
+        for package in ("analysis", "common", "data", "experiments", "protocols", "stimuli")
         for file in (ROOT / package).rglob("*.py")
     ]
     names = [

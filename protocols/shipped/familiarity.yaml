@@ -16,7 +16,7 @@ break_every: 60  # faces between breaks; 0 for none
 instructions: |
   You will see a series of faces, one at a time, with two questions about each.
 
-  First say whether you could mistake the face for someone you know. Then say whether it has already appeared in this session. Press 1 for yes and 2 for no. An arrow marks the question to answer.
+  First say whether you could mistake the face for someone you know. Then say whether it has already appeared in this session. Answer each with one key: {keys}. An arrow marks the question to answer.
   You may still answer after the face has gone, until the next one appears.
 questions:
   - id: familiarity

@@ -16,7 +16,7 @@ break_every: 60  # faces between breaks; 0 for none
 instructions: |
   You will see a series of faces, one at a time, with two questions about each.
 
-  First judge how easy the face would be to remember, then how attractive it is. Press a number from 1 to 4 for each. An arrow marks the question to answer.
+  First judge how easy the face would be to remember, then how attractive it is. Answer each with one of the keys that are shown under it. An arrow marks the question to answer.
   You may still answer after the face has gone, until the next one appears.
 questions:
   - id: memorability

@@ -28,7 +28,7 @@ retention_text: Please rest. The memory test will start when the time is up.
 test_instructions: |
   Now comes the memory test. Half of these faces are old: you saw them in the first part. The others are new.
 
-  For each face, press a number from 1 (certain that it is old) to 6 (certain that it is new).
+  For each face, press one key: {keys}.
   You may still answer after the face has gone, until the next one appears.
 question: Did you see this face in the first part?
 labels: [certain old, probably old, guess old, guess new, probably new, certain new]

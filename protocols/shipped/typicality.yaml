@@ -16,7 +16,7 @@ break_every: 60  # faces between breaks; 0 for none
 instructions: |
   You will see a series of faces, one at a time.
 
-  Suppose that you had to meet each person at a busy railway station. Judge how hard the face would be to pick out of the crowd, and press a number from 1 (very easy) to 4 (very hard).
+  Suppose that you had to meet each person at a busy railway station. Judge how hard the face would be to pick out of the crowd, and press one key: {keys}.
   You may still answer after the face has gone, until the next one appears.
 block_instructions:  # {group} is replaced by the name of the block's face group
   own: For the next faces, picture a station in your own country.

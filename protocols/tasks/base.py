@@ -183,17 +183,6 @@ class PacedProtocol(KeyedProtocol):
     def images(self) -> set[str]:
         return {self.test_image}
 
-    def pacing(self) -> str:
-        """A sentence for the Method text."""
-        fixed = f"for {self.duration:g} s"
-        pace = fixed if self.pace == "fixed" else f"until the answer, {self.duration:g} s at most,"
-        order = (
-            "blocked by group in counterbalanced order"
-            if self.order == "blocked"
-            else "with the groups mixed"
-        )
-        return f"Faces to be judged were shown {pace} with {self.blank:g} s between, {order}."
-
 
 class GroupedProtocol(Protocol):
     """The same number of faces from each group, self-paced, as in 2004."""

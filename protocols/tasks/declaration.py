@@ -1,7 +1,7 @@
 """What facespace needs to know of a task. No other code asks for a task by its name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
@@ -81,7 +81,3 @@ class Task:
 
 def rows_by_phase(plan: list[Row]) -> Counter[str]:
     return Counter(row["phase"] for row in plan)
-
-
-def scale_ends(labels: Sequence[str]) -> str:
-    return f"1 = {labels[0]} to {len(labels)} = {labels[-1]}"

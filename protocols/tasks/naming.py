@@ -10,6 +10,7 @@ from ..design import Presentation
 from ..factors import PerTrial
 from .base import GroupedProtocol
 from .declaration import CORRECT, FACE, PICTURE, Column, Row, Scale, Task, rows_by_phase
+from .method import picture_sentences, quoted, stated
 
 TRAINING = ("training_1", "training_2", "training_3")
 
@@ -66,10 +67,13 @@ def _method(protocol: NamingProtocol, plan: list[Row], faces: str) -> Iterator[s
     rows, count = rows_by_phase(plan), len({row["face"] for row in plan if row["phase"] == "test"})
     training = ", ".join(str(rows[phase]) for phase in TRAINING)
     yield (
-        f"They learned randomly dealt names for {count} {faces} from {protocol.study_image} "
-        f"photographs, in three phases with feedback ({training} trials), and then named the "
-        f"{protocol.test_image} photographs in {rows['test']} trials without feedback."
+        f"Participants learned randomly dealt names for {count} {faces} from "
+        f"{stated(protocol, 'study_image', str)} photographs, in three phases with feedback ({training} "
+        f"trials), and then named the {stated(protocol, 'test_image', str)} photographs in {rows['test']} "
+        f"trials without feedback. The question was {stated(protocol, 'question', quoted)}, and the answer "
+        "a click on a name."
     )
+    yield from picture_sentences(protocol)
 
 
 NAMING = Task(

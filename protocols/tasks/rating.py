@@ -9,18 +9,8 @@ from ...common.settings import AboutGroup, Distinct, Name, PositiveCount, Settin
 from ..design import Presentation
 from ..factors import Fixed, PerBlock
 from .base import Keys, Labels, PacedProtocol, check_keys
-from .declaration import (
-    BLOCK_ORDER,
-    FACE,
-    PICTURE,
-    SCALE,
-    Column,
-    Row,
-    Scale,
-    Task,
-    rows_by_phase,
-    scale_ends,
-)
+from .declaration import BLOCK_ORDER, FACE, PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
+from .method import ever, pace_sentences, quoted, scale_words, stated
 
 
 class Question(Settings):
@@ -68,9 +58,17 @@ class RatingProtocol(PacedProtocol):
 
 
 def _method(protocol: RatingProtocol, plan: list[Row], faces: str) -> Iterator[str]:
-    scales = [f"{q.id} ({'yes or no' if q.yes_no else scale_ends(q.labels)})" for q in protocol.questions]
-    yield f"They judged {rows_by_phase(plan)['rating'] // len(scales)} {faces} for {' and '.join(scales)}."
-    yield protocol.pacing()
+    count = rows_by_phase(plan)["rating"] // len(protocol.questions)
+    photographs = f" from {stated(protocol, 'test_image', str)} photographs"
+    yield f"Participants judged {count} {faces}{photographs * ever(protocol, 'test_image', 'neutral')}."
+    if ever(protocol, "share_among", 1):
+        yield f"Every {stated(protocol, 'share_among', str)} participants shared the whole set out at random."
+    for question in protocol.questions:
+        yield (
+            f"For {question.id.replace('_', ' ')}, the question was {quoted(question.text)}, and the answer "
+            f"{scale_words(question.labels)}."
+        )
+    yield from pace_sentences(protocol)
 
 
 RATING = Task(

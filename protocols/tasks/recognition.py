@@ -9,18 +9,8 @@ from ...common.settings import Count, Name, PositiveCount, PositiveSeconds, Seco
 from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import Degrees, Labels, PacedProtocol, check_keys
-from .declaration import (
-    BLOCK_ORDER,
-    FACE,
-    PICTURE,
-    SCALE,
-    Column,
-    Row,
-    Scale,
-    Task,
-    rows_by_phase,
-    scale_ends,
-)
+from .declaration import BLOCK_ORDER, FACE, PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
+from .method import ever, pace_sentences, quoted, scale_words, stated, turned
 
 
 class RecognitionProtocol(PacedProtocol):
@@ -67,13 +57,30 @@ class RecognitionProtocol(PacedProtocol):
 
 def _method(protocol: RecognitionProtocol, plan: list[Row], faces: str) -> Iterator[str]:
     rows = rows_by_phase(plan)
-    yield (
-        f"They studied {rows['study']} {faces} in random order, for {protocol.study_duration:g} s "
-        f"each with {protocol.study_blank:g} s between. After a timed break of {protocol.retention:g} s "
-        f"and the instructions, they judged {rows['test']} faces, half of them new, from "
-        f"{scale_ends(protocol.labels)}. Study lists came in complementary pairs."
+    count = stated(
+        protocol, "faces_per_cell", lambda n: str(rows["study"] * n // protocol.at(plan[0]).faces_per_cell)
     )
-    yield protocol.pacing()
+    yield (
+        f"Participants studied {count} {faces} in random order, for {stated(protocol, 'study_duration')} "
+        f"each with {stated(protocol, 'study_blank')} between. Study lists came in complementary pairs."
+    )
+    if ever(protocol, "retention", 0):
+        yield f"A timed break of {stated(protocol, 'retention')} followed."
+    yield (
+        f"In the test they judged the studied faces and as many new ones. The question was "
+        f"{stated(protocol, 'question', quoted)}, and the answer {scale_words(protocol.labels)}."
+    )
+    if ever(protocol, "study_image", "neutral") or ever(protocol, "test_image", "neutral"):
+        yield (
+            f"The photograph was {stated(protocol, 'study_image', str)} at study, and "
+            f"{stated(protocol, 'test_image', str)} at test."
+        )
+    yield from pace_sentences(protocol)
+    if ever(protocol, "study_rotation", None):
+        at_study = stated(
+            protocol, "study_rotation", lambda angle: "as at test" if angle is None else turned(angle)
+        )
+        yield f"At study, however, faces were shown {at_study}."
 
 
 RECOGNITION = Task(

@@ -9,7 +9,8 @@ from ...common.settings import Name, PositiveCount
 from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import GroupedProtocol, KeyedProtocol, Labels, check_keys
-from .declaration import PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase, scale_ends
+from .declaration import PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
+from .method import ever, key_sentences, picture_sentences, quoted, scale_words, stated
 
 
 class SimilarityProtocol(GroupedProtocol, KeyedProtocol):
@@ -30,10 +31,15 @@ class SimilarityProtocol(GroupedProtocol, KeyedProtocol):
 
 
 def _method(protocol: SimilarityProtocol, plan: list[Row], faces: str) -> Iterator[str]:
+    photographs = f" in {stated(protocol, 'test_image', str)} photographs"
     yield (
-        f"Each rated {rows_by_phase(plan)['similarity']} pairs of {faces} from "
-        f"{scale_ends(protocol.labels)}, at their own pace, with order and sides drawn anew for each person."
+        f"Participants each rated {rows_by_phase(plan)['similarity']} pairs of {faces}"
+        f"{photographs * ever(protocol, 'test_image', 'neutral')}, at their own pace, with order and sides "
+        f"drawn anew for each person. The question was {stated(protocol, 'question', quoted)}, and the "
+        f"answer {scale_words(protocol.labels)}."
     )
+    yield from picture_sentences(protocol)
+    yield from key_sentences(protocol)
 
 
 SIMILARITY = Task(

@@ -1,0 +1,102 @@
+"""Sentences on a protocol for the Method text, which hold at every level of its factors."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from .base import KeyedProtocol, PacedProtocol, Protocol
+
+Words = Callable[[Any], str]
+
+
+def seconds(value: float) -> str:
+    return f"{value:g} s"
+
+
+def quoted(text: str) -> str:
+    return f"“{' '.join(text.split())}”"
+
+
+def in_series(parts: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def stated(protocol: Protocol, setting: str, words: Words = seconds) -> str:
+    """A setting's value, or its value at each level of the factor that varies it."""
+    for factor, levels in protocol.factors.items():
+        values = {level: words(getattr(protocol.at({factor: level}), setting)) for level in levels}
+        if len({*values.values()}) > 1:
+            return in_series([f"{value} ({level})" for level, value in values.items()], "or")
+    return words(getattr(protocol.in_every_cell()[0], setting))
+
+
+def ever(protocol: Protocol, setting: str, other_than: object) -> bool:
+    return any(getattr(settings, setting) != other_than for settings in protocol.in_every_cell())
+
+
+def scale_words(labels: Sequence[str]) -> str:
+    """Every label as it was shown, or the ends where the points between them have none."""
+    if all(labels):
+        return in_series([*map(quoted, labels)], "or")
+    return f"a point from 1 ({quoted(labels[0])}) to {len(labels)} ({quoted(labels[-1])})"
+
+
+def design_sentences(protocol: Protocol) -> Iterator[str]:
+    """The factors, what their levels change, and how they are counterbalanced."""
+    for factor, levels in protocol.factors.items():
+        if factor in protocol.between:
+            how = "between participants, who were assigned to its levels in turn"
+        elif factor in protocol.blocked:
+            how = "within participants, in blocks whose order followed a Latin square"
+        else:
+            how = "within participants, with its levels mixed at random"
+        yield f"{_in_words(factor).capitalize()} ({in_series(levels, 'or')}) varied {how}."
+        for setting in protocol.varied_by(factor):
+            if setting.endswith("instructions"):
+                yield f"The {_in_words(setting)} were {stated(protocol, setting, _as_read)}."
+    if protocol.within:
+        yield (
+            "Within each face group the items were divided evenly among the conditions, and rotated through "
+            "them across participants."
+        )
+
+
+def picture_sentences(protocol: Protocol) -> Iterator[str]:
+    if ever(protocol, "rotation", 0):
+        yield f"Faces were shown {stated(protocol, 'rotation', turned)}."
+    if ever(protocol, "fixation", 0):
+        yield f"A fixation cross came before each face for {stated(protocol, 'fixation')}."
+
+
+def key_sentences(protocol: KeyedProtocol) -> Iterator[str]:
+    def named(keys: Sequence[str]) -> str:
+        return f"the keys {in_series([key.upper() for key in keys])}" if keys else "the number keys"
+
+    keys = stated(protocol, "keys", named)
+    swapped = ", with the order of the answers reversed for half of the participants"
+    yield f"Answers were given with {keys}{swapped * ever(protocol, 'counterbalance_keys', False)}."
+
+
+def pace_sentences(protocol: PacedProtocol) -> Iterator[str]:
+    pace = stated(protocol, "pace", {"fixed": "for", "self": "until the answer, for at most"}.__getitem__)
+    orders = {
+        "blocked": "blocked by face group in counterbalanced order",
+        "mixed": "with the face groups mixed",
+    }
+    yield (
+        f"Faces to be judged were shown {pace} {stated(protocol, 'duration')}, with "
+        f"{stated(protocol, 'blank')} between, {stated(protocol, 'order', orders.__getitem__)}."
+    )
+    yield from picture_sentences(protocol)
+    yield from key_sentences(protocol)
+
+
+def turned(degrees: int) -> str:
+    return {0: "upright", 180: "upside down"}.get(degrees % 360, f"turned {degrees % 360}° clockwise")
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _as_read(instructions: object) -> str:
+    return quoted(instructions) if isinstance(instructions, str) else "other instructions"
