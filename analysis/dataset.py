@@ -20,8 +20,9 @@ class Dataset:
     """`trials` has a table for each task that has data, without practice or interrupted trials.
 
     Every table has the text columns `participant`, `observer_group`, `own_group` (that observer group's
-    own face group; empty when unknown), `protocol` and `phase`, and the numbers `block`, `trial` and
-    `rt`. Absent text is empty and absent numbers are NaN. A participant has one session of a protocol.
+    own face groups, as `own_groups` reads them; empty when unknown), `protocol` and `phase`, and the numbers
+    `block`, `trial` and `rt`. Absent text is empty and absent numbers are NaN. A participant has one session
+    in a table, or one at each level of a factor such as the visit.
 
     - recognition: test trials, of one protocol. `face`, `face_group`, `studied` (bool), `said_old` (1, 0,
       or NaN if unanswered), `response` (1 = certain old up to `scale_max`; NaN for old/new answers),
@@ -40,6 +41,8 @@ class Dataset:
     options: AnalysisOptions = field(default_factory=AnalysisOptions)
     seed: int = 0
     simulated: bool = False
+    # By task, each factor's levels in order. A factor is a text column of that task's trials.
+    factors: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     _shared: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def shared(self, make: Callable[["Dataset"], T]) -> T:
@@ -52,6 +55,9 @@ class Dataset:
         if task not in self.trials:
             raise CannotAnalyseError(f"There are no {task} sessions.")
         return self.trials[task]
+
+    def factors_of(self, task: str) -> Mapping[str, tuple[str, ...]]:
+        return self.factors.get(task, {})
 
     def protocol(self, task: str) -> str:
         """The name of the task's protocol, or the names of those that are analysed together."""

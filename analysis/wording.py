@@ -1,6 +1,7 @@
 """One way to write numbers, tests and the names of measures."""
 
 import math
+from collections.abc import Iterable
 
 from .stats.basic import ALPHA, Correlation, JointTest, TTest
 
@@ -18,6 +19,11 @@ LABELS = {
     "fitted_roc_area": "fitted ROC area",
     "pooled_d_prime": "pooled d′",
     "pooled_d_a": "pooled dₐ",
+    "pooled_d_a_with_guesses": "pooled dₐ, with unanswered trials as guesses",
+    "pooled_z_accuracy": "z of the pooled accuracy",
+    "pooled_z_hit_rate": "z of the pooled hit rate",
+    "rt": "response time",
+    "log_rt": "log response time",
 }
 
 
@@ -27,6 +33,19 @@ def label(measure: str) -> str:
 
 def observers_named(observer_group: str) -> str:
     return f"{observer_group} observers" if observer_group else "observers with no group"
+
+
+def joined(names: Iterable[str]) -> str:
+    """
+    >>> joined(["view", "delay", "site"]), joined(["view"])
+    ('view, delay and site', 'view')
+    """
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def degrees(df: float) -> str:
+    return number(df, 0 if math.isclose(df, round(df)) else 1)
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -74,9 +93,8 @@ def apa(test: TTest | Correlation) -> str:
         return f"{p_value(test.p)} for {tests}" if test.agreed else f"the {tests} differ in sign"
     if isinstance(test, Correlation):
         return f"r({test.n - 2}) = {bounded(test.r)}, {p_value(test.p)}"
-    df = number(test.df, 0 if math.isclose(test.df, round(test.df)) else 1)
     size = f", d = {number(test.effect_size)}" if math.isfinite(test.effect_size) else ""
-    return f"t({df}) = {number(test.t)}, {p_value(test.p)}{size}"
+    return f"t({degrees(test.df)}) = {number(test.t)}, {p_value(test.p)}{size}"
 
 
 def interval(test: TTest | Correlation, digits: int = 2) -> str:

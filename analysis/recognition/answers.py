@@ -130,7 +130,7 @@ def answer_grid(trials: pd.DataFrame, own: str, correction: Correction = "log-li
         cells[person, column] = values
         return cells
 
-    said_old, points = grid(trials["said_old"], np.nan), _points(trials)
+    said_old, points = grid(trials["said_old"], np.nan), scale_points(trials)
     return Answers(
         said_old,
         grid(trials["response"], np.nan) if points > 2 else 2 - said_old,
@@ -143,7 +143,7 @@ def answer_grid(trials: pd.DataFrame, own: str, correction: Correction = "log-li
     )
 
 
-def _points(trials: pd.DataFrame) -> int:
+def scale_points(trials: pd.DataFrame) -> int:
     """The length of the confidence scale, if every answer is on the same one."""
     if "response" not in trials:
         return 2

@@ -1,0 +1,32 @@
+"""Stages that know nothing of factors say which ones they pool over."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..dataset import Dataset
+from ..findings import Verdict
+from ..results import Result
+from ..wording import joined
+
+
+def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list[Result]:
+    """The results, which rest on the trials of these tasks. Their claims carry the limit with them."""
+    factors = {name: levels for task in tasks for name, levels in data.factors_of(task).items()}
+    if not factors:
+        return list(results)
+    names = joined(name.replace("_", " ") for name in factors)
+    every = joined(f"{name.replace('_', ' ')} ({', '.join(levels)})" for name, levels in factors.items())
+    limit = f" This pools over {names}."
+
+    def noted(result: Result) -> Result:
+        return replace(
+            result,
+            findings=[
+                each if each.verdict == Verdict.NO_BASIS else replace(each, text=each.text + limit)
+                for each in result.findings
+            ],
+            cautions=[f"These results pool over the levels of {every}.", *result.cautions],
+            apa=[sentence + limit for sentence in result.apa],
+        )
+
+    return [result if result.lacks else noted(result) for result in results]

@@ -1,0 +1,76 @@
+"""Response times on correct trials, for any task."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..dataset import Dataset
+from ..results import Result
+from .layout import FACE_GROUP, OBSERVER_GROUP
+from .measures import Measure, Score, mean_of
+from .stage import by_cell
+
+FASTEST = 0.2  # seconds; anything sooner was not an answer to the face
+MOST_SDS = 3
+_SD_IN_MADS = 1.4826
+_LIKELY_MILLISECONDS = 100  # as a median
+_RULE = (
+    f"Response times under {FASTEST:g} s were left out, and then those whose logarithm was more than {MOST_SDS} "
+    "robust SDs from the median of that person's cell. The SD was 1.4826 times the person's median absolute "
+    "deviation from those medians (Leys et al., 2013). An effect on mean response time was claimed only where "
+    "the mean of the logarithms showed it too."
+)
+
+
+def response_time_stages(
+    title: str,
+    data: Dataset,
+    task: str,
+    trials: pd.DataFrame,
+    correct: pd.Series | None = None,
+    faces: Sequence[str] = ("face",),
+) -> list[Result]:
+    """Where no answer is right or wrong, as in ratings, leave out `correct`: every timed answer counts."""
+    title, factors = f"{title}: response times", data.factors_of(task)
+    which = "answered" if correct is None else "correct"
+    timed = trials["rt"].notna() if correct is None else trials["rt"].notna() & correct
+    if not timed.any():
+        return [Result(title, lacks=f"No {which} trial has a response time, in a column 'rt'.")]
+    who = ["participant", OBSERVER_GROUP, FACE_GROUP, *factors]
+    trials = trials.loc[timed, [*who, "own_group", *faces, "rt"]]
+    kept = trials["rt"].where(~outliers(trials, who))
+    trials = trials.assign(rt=kept, log_rt=np.log(kept))
+    by_observer = trials.groupby(who)["rt"].agg(
+        trials="size", kept="count", mean_rt="mean", median_rt="median"
+    )
+    scores = Score("rt", mean_of("rt")), Score("log_rt", mean_of("log_rt"))
+    measure = Measure("rt", scores, 0, "response_time_difference", faces, digits=3, unit=" s")
+    lost = f"That removed {kept.isna().mean():.1%} of the {which} trials of the {task} task."
+    return [
+        replace(
+            result,
+            tables={**result.tables, "rt_by_observer": by_observer.reset_index()} if result.tables else {},
+            cautions=[*result.cautions, *_cautions(kept)],
+            choices=[*result.choices, f"Response times were taken from {which} trials. {_RULE}", lost],
+        )
+        for result in by_cell(title, data, task, [(trials, measure)], aside=True)
+    ]
+
+
+def outliers(trials: pd.DataFrame, cell: Sequence[str]) -> pd.Series:
+    """Each of a person's cells has its own median, so that a slow one loses no more trials than the rest."""
+    logs = np.log(trials["rt"].where(trials["rt"] >= FASTEST))
+    distance = (logs - logs.groupby([trials[name] for name in cell]).transform("median")).abs()
+    # The median of an odd number of trials is one of them, and says nothing of the spread.
+    sd = _SD_IN_MADS * distance.where(distance > 0).groupby(trials["participant"]).transform("median")
+    return logs.isna() | (distance > MOST_SDS * sd)
+
+
+def _cautions(times: pd.Series) -> Iterable[str]:
+    if times.median() > _LIKELY_MILLISECONDS:
+        yield (
+            f"The median of the column 'rt' is {times.median():.0f}, which is read as seconds. If it is in "
+            "milliseconds, import the table with 'multiply: 0.001' for rt."
+        )
