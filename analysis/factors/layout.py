@@ -106,7 +106,7 @@ class Layout:
         )
 
     def _crossed(self, tested: Sequence[str], at: Levels) -> tuple[Levels, list[list[Summary]]]:
-        """Groups are compared only with those that are alike in the other factors, so nothing is confounded."""
+        """Groups are compared only with those that are alike in the other factors."""
         strata: dict[tuple[str, ...], dict[tuple[str, ...], list[Summary]]] = {}
         for key, summaries in self.groups.items():
             named = dict(zip(self.between, key, strict=True))

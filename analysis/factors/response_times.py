@@ -17,10 +17,10 @@ MOST_SDS = 3
 _SD_IN_MADS = 1.4826
 _LIKELY_MILLISECONDS = 100  # as a median
 _RULE = (
-    f"Response times under {FASTEST:g} s were left out, and then those whose logarithm was more than {MOST_SDS} "
-    "robust SDs from the median of that person's cell. The SD was 1.4826 times the person's median absolute "
-    "deviation from those medians (Leys et al., 2013). An effect on mean response time was claimed only where "
-    "the mean of the logarithms showed it too."
+    f"Response times under {FASTEST:g} s were left out, and then those whose logarithm was more than "
+    f"{MOST_SDS} robust SDs from the median of that person's cell. The SD was {_SD_IN_MADS} times the "
+    "person's median absolute deviation from those medians (Leys et al., 2013). An effect on mean response "
+    "time was claimed only where the mean of the logarithms showed it too."
 )
 
 

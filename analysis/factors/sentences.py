@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from itertools import product
 
 import numpy as np
 
@@ -92,8 +93,8 @@ def _pattern(effect: Effect, measure: Measure) -> str:
         for name, some in levels.items()
     ]
     cells = (
-        f"{_value(means[place], measure)} for {' with '.join(some[at] for some, at in zip(named, place, strict=True))}"
-        for place in np.ndindex(means.shape)
+        f"{_value(mean, measure)} for {' with '.join(cell)}"
+        for mean, cell in zip(means.ravel(), product(*named), strict=True)
     )
     return f": {what} is {joined(cells)}"
 

@@ -19,10 +19,10 @@ from .measures import Measure
 MOST_FACTORS = 5
 MOST_PLOTTED = 12  # combinations of levels in one plot
 _CHOICE = (
-    "Each factor's effect, and each interaction with the other factors, face group (own or other) and observer "
-    "group, was tested over both people and faces, with all cells weighing equally. Effects of several df had "
-    "Box's (1954) correction. Classical analyses of variance over people are given beside them. These tests "
-    "are two-sided, and are not corrected for their number."
+    "Each factor's effect, and each interaction with the other factors, face group (own or other) and "
+    "observer group, was tested over both people and faces, with all cells weighing equally. Effects of "
+    "several df had Box's (1954) correction. Classical analyses of variance over people are given beside "
+    "them. These tests are two-sided, and are not corrected for their number."
 )
 
 
@@ -89,8 +89,8 @@ def by_cell(
         plots += [Means(measure, some, _means(scores, some)) for some in _plotted(varied)]
         if scores["trials"].median() < measure.fewest_trials:
             tested.cautions.append(
-                f"With under {measure.fewest_trials} trials in a cell, each person's {label(measure.name)} is "
-                "pulled towards 0, and so are these means and differences. The pooled scores are not."
+                f"With under {measure.fewest_trials} trials in a cell, each person's {label(measure.name)} "
+                "is pulled towards 0, and so are these means and differences. The pooled scores are not."
             )
     if not people:
         return []

@@ -85,11 +85,11 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
 
 DRAWINGS = {"cells": draw_cells}
 TABLES = {
-    "cell_means": "One row for each measure, observer group, face group and combination of the factors' levels.",
-    "cells_by_observer": "One row for each measure, person, face group and combination of the factors' levels.",
+    "cell_means": "One row for each measure, observer group, face group and combination of levels.",
+    "cells_by_observer": "One row for each measure, person, face group and combination of levels.",
     "factor_tests": "One row for each main effect or interaction, score and kind of test.",
     "advantage_by_level": "One row for each observer group, pair of face groups and level of a factor.",
-    "rt_by_observer": "One row for each person, face group and combination of the factors' levels.",
+    "rt_by_observer": "One row for each person, face group and combination of levels.",
 }
 COLUMNS = {
     "cell_means.mean": "The mean of the people's scores.",
