@@ -89,7 +89,7 @@ def crossover_finding(first: Side, second: Side, predicted: int) -> Finding:
         return stated("crossover", f"{text}, and in the same direction.", Verdict.NOT_SHOWN, test, **about)
     reverse, way = found == -predicted, "higher" if found > 0 else "lower"
     text = (
-        f"{opening} {'show the opposite of an other-race effect' if reverse else 'cross over'}: it is "
+        f"{opening} {'show the opposite of an own-group advantage' if reverse else 'cross over'}: it is "
         f"reliably {way} for each group's own faces, which one harder set of faces cannot explain."
     )
     return stated("crossover", text, Verdict.OPPOSITE if reverse else Verdict.SUPPORTED, test, **about)

@@ -52,6 +52,7 @@ def analyze(
     simulated: bool = False,
     pilot: bool = False,
     protocol: str | Iterable[str] = (),
+    factor: str | Iterable[str] = (),
     strict: bool = False,
     scheduler: str | None = None,
 ) -> Analysis:
@@ -60,9 +61,9 @@ def analyze(
     `path` is a study's folder, any file or folder of trials, or several of these.
     """
     paths = [Path(path)] if isinstance(path, str | Path) else [*map(Path, path)]
-    protocols = [protocol] if isinstance(protocol, str) else [*protocol]
+    protocols, factors = ([each] if isinstance(each, str) else [*each] for each in (protocol, factor))
     opened = Study.find(Path(study) if study else None, paths)
-    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols)
+    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols, factors)
     batch.check(strict)
     return analyse_batch(batch, scheduler)
 

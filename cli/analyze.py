@@ -35,6 +35,10 @@ def analyze(
     simulated: Simulated = False,
     pilot: Pilot = False,
     protocol: Protocols = None,
+    factor: Annotated[
+        list[str] | None,
+        typer.Option(help="A column of your own table that is a factor. May be repeated.", metavar="COLUMN"),
+    ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail if any file cannot be used.")] = False,
     scheduler: Scheduler = None,
     study: AnyStudy = None,
@@ -51,6 +55,7 @@ def analyze(
         out,
         strict,
         scheduler,
+        factor or [],
     )
 
 
@@ -62,10 +67,11 @@ def report(
     out: Path | None = None,
     strict: bool = False,
     scheduler: str | None = None,
+    factors: Sequence[str] = (),
 ) -> None:
     from ..analysis.screening.load import load_batch
 
-    batch = load_batch(paths, study, kind, protocols)
+    batch = load_batch(paths, study, kind, protocols, factors)
     _tell_problems(batch)
     batch.check(strict)
 

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import if_possible
+from ...protocols.analysis_options import AnalysisOptions
+from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
+from ..factors.measures import Measure, Score, mean_of
+from ..factors.pooling import noting_pooled
+from ..factors.response_times import response_time_stages
+from ..factors.stage import cell_stages, planned_tests
 from ..findings import Claim, Finding, no_basis, tested
 from ..group_interaction import Side
 from ..results import Headline, Result, attempt, filled
@@ -23,11 +29,44 @@ from .space import space_stage
 
 def stages(data: Dataset) -> list[Result]:
     individuals = "Differences between raters (INDSCAL)"
-    return [
+    rated = [
         *for_each_group("Similarity ratings", ratings_stage, data, "similarity"),
         *between_groups("Similarity: observer groups compared", data, "similarity", _sides, predicted=-1),
+    ]
+    spaces = [
         *for_each_group("Face space (MDS)", space_stage, data, "similarity"),
         *([attempt(individuals, raters_stage, data)] if "similarity" in data.trials else []),
+    ]
+    return [
+        *noting_pooled(rated, data, "similarity"),
+        *(_by_cell(data) if "similarity" in data.trials else []),
+        *noting_pooled(spaces, data, "similarity"),
+    ]
+
+
+def planned(protocol: Protocol, options: AnalysisOptions) -> Iterator[str]:
+    yield (
+        "For each observer group, mean similarity among own-group faces will be compared with that within "
+        "each other face group, over both people and faces, two-sided at alpha = .05. Other-group faces are "
+        "predicted to be more alike."
+    )
+    yield f"The mean ratings will be scaled in {options.face_space.dimensions} dimensions."
+    yield from planned_tests(protocol, "mean similarity", timed="answered")
+
+
+def _by_cell(data: Dataset) -> list[Result]:
+    """A pair has a face group only if both of its faces are of that group."""
+    trials, faces = data.task("similarity").dropna(subset="response"), ("left_face", "right_face")
+    trials = trials.query("left_group == right_group != '' and left_face != right_face")
+    if trials.empty:
+        return []
+    trials = trials.assign(face_group=trials["left_group"])
+    choice = "Similarity ratings and their response times were analysed by cell in pairs from one face group."
+    scores = [Score("similarity", mean_of("response"))]
+    measure = Measure("similarity", scores, -1, "other_group_density", faces, choice=choice)
+    return [
+        *cell_stages("Similarity", data, "similarity", trials, measure),
+        *response_time_stages("Similarity", data, "similarity", trials, faces=faces),
     ]
 
 

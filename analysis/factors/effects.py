@@ -12,6 +12,7 @@ import pandas as pd
 from ...common.errors import CannotAnalyseError
 from ...protocols.own_groups import own_groups
 from ..findings import Finding, Verdict, no_basis
+from ..screening.tidy import SITE
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE
 from ..wording import joined, label
 from .layout import FACE_GROUP, OBSERVER_GROUP, Effect, Layout, Levels
@@ -25,8 +26,6 @@ from .sentences import (
     term_named,
     with_anova,
 )
-
-SITE = "site"
 
 
 @dataclass

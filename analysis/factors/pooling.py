@@ -12,6 +12,7 @@ from ..wording import joined
 def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list[Result]:
     """The results, which rest on the trials of these tasks. Their claims carry the limit with them."""
     factors = {name: levels for task in tasks for name, levels in data.factors_of(task).items()}
+    factors = {name: levels for name, levels in factors.items() if len(levels) > 1}
     if not factors:
         return list(results)
     names = joined(name.replace("_", " ") for name in factors)

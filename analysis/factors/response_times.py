@@ -10,18 +10,10 @@ from ..dataset import Dataset
 from ..results import Result
 from .layout import FACE_GROUP, OBSERVER_GROUP
 from .measures import Measure, Score, mean_of
+from .outliers import RULE, outliers
 from .stage import by_cell
 
-FASTEST = 0.2  # seconds; anything sooner was not an answer to the face
-MOST_SDS = 3
-_SD_IN_MADS = 1.4826
 _LIKELY_MILLISECONDS = 100  # as a median
-_RULE = (
-    f"Response times under {FASTEST:g} s were left out, and then those whose logarithm was more than "
-    f"{MOST_SDS} robust SDs from the median of that person's cell. The SD was {_SD_IN_MADS} times the "
-    "person's median absolute deviation from those medians (Leys et al., 2013). An effect on mean response "
-    "time was claimed only where the mean of the logarithms showed it too."
-)
 
 
 def response_time_stages(
@@ -53,19 +45,10 @@ def response_time_stages(
             result,
             tables={**result.tables, "rt_by_observer": by_observer.reset_index()} if result.tables else {},
             cautions=[*result.cautions, *_cautions(kept)],
-            choices=[*result.choices, f"Response times were taken from {which} trials. {_RULE}", lost],
+            choices=[*result.choices, f"Response times were taken from {which} trials. {RULE}", lost],
         )
         for result in by_cell(title, data, task, [(trials, measure)], aside=True)
     ]
-
-
-def outliers(trials: pd.DataFrame, cell: Sequence[str]) -> pd.Series:
-    """Each of a person's cells has its own median, so that a slow one loses no more trials than the rest."""
-    logs = np.log(trials["rt"].where(trials["rt"] >= FASTEST))
-    distance = (logs - logs.groupby([trials[name] for name in cell]).transform("median")).abs()
-    # The median of an odd number of trials is one of them, and says nothing of the spread.
-    sd = _SD_IN_MADS * distance.where(distance > 0).groupby(trials["participant"]).transform("median")
-    return logs.isna() | (distance > MOST_SDS * sd)
 
 
 def _cautions(times: pd.Series) -> Iterable[str]:

@@ -9,12 +9,15 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...common.errors import CannotAnalyseError
+from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
 from ..results import Result, filled, stacked
+from ..screening.tidy import SITE
 from ..wording import joined, label
-from .effects import SITE, Tested
+from .effects import Tested
 from .layout import FACE_GROUP, OBSERVER_GROUP, Levels, sort_into_cells
 from .measures import Measure
+from .outliers import FASTEST, MOST_SDS
 
 MOST_FACTORS = 5
 MOST_PLOTTED = 12  # combinations of levels in one plot
@@ -116,6 +119,21 @@ def by_cell(
             details=Plotted(task, plots, {str(name): own for name, own in owns.items()}, not aside),
         )
     ]
+
+
+def planned_tests(protocol: Protocol, measure: str, timed: str = "correct") -> Iterator[str]:
+    """For a description of the study, before it has data."""
+    if protocol.factors:
+        yield (
+            f"In {measure}, the effect of {joined(protocol.factors)}, and every interaction with another "
+            "factor, with face group or with observer group, will be tested over both people and faces, "
+            "two-sided at alpha = .05 and without correction. Face groups will also be compared at each "
+            "level."
+        )
+    yield (
+        f"Response times on {timed} trials will be tested in the same way, without those under {FASTEST:g} s "
+        f"or more than {MOST_SDS} robust SDs from the median of the person's cell, on a logarithmic scale."
+    )
 
 
 def _varied(trials: pd.DataFrame, factors: Levels) -> dict[str, list[str]]:

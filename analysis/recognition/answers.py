@@ -1,5 +1,6 @@
 """Recognition answers as people x faces, and the scores of memory on which the leading test rests."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -141,6 +142,18 @@ def answer_grid(trials: pd.DataFrame, own: str, correction: Correction = "log-li
         correction,
         starts if widths.max() > 1 else None,
     )
+
+
+def sharing_new_faces(trials: pd.DataFrame, factors: Iterable[str]) -> pd.DataFrame:
+    """A factor of the study phase may have no level for new faces. They then count at each of its levels."""
+    for factor in factors:
+        levels = [level for level in trials.loc[trials["studied"], factor].unique() if level]
+        shared = ~trials["studied"] & ~trials[factor].isin(levels)
+        if levels and (shared == ~trials["studied"]).all():
+            trials = pd.concat(
+                [trials[~shared], *(trials[shared].assign(**{factor: each}) for each in levels)]
+            )
+    return trials
 
 
 def scale_points(trials: pd.DataFrame) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError, if_possible, listing
+from ...protocols.own_groups import own_groups
 from ..findings import direction
 from ..group_interaction import interaction, opposed
 from ..models.signal_detection import MEASURES, Correction, by_observer
@@ -162,6 +163,8 @@ def compare(
                 f"The own face group of {who} is unknown. Give it under observer_groups in study.yaml, or "
                 f"give them an observer_group that is the name of a face group ({listing(seen)})."
             )
+        elif len(own_groups(own)) != 1:
+            continue  # the analysis by cell compares their face groups
         elif own not in seen or len(seen) < 2:
             lacking.append(f"A comparison needs {own} faces and others, but {who} saw {listing(seen)} only.")
         else:
@@ -227,7 +230,8 @@ def own_groups_of(trials: pd.DataFrame) -> dict[str, dict[str, bool]]:
     """For each observer group, whether each face group that it saw is its own."""
     return {
         str(observers): {
-            group: group == theirs["own_group"].iloc[0] for group in sorted(theirs["face_group"].unique())
+            group: group in own_groups(theirs["own_group"].iloc[0])
+            for group in sorted(theirs["face_group"].unique())
         }
         for observers, theirs in trials.groupby("observer_group")
     }

@@ -1,17 +1,20 @@
 """What the confidence ratings add: ROC curves, the unequal-variance model, and accuracy by confidence."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from ...common.errors import if_possible
 from ..dataset import Dataset
 from ..models.roc import accuracy_by_confidence, fit_roc, operating_points, rating_counts, trapezoid_area
-from ..results import Result, filled
+from ..results import Result, filled, stacked
 from ..stats.basic import paired_t
 from ..wording import number, observers_named
+from .answers import sharing_new_faces
 from .comparisons import Comparison, own_groups_of
 
 GROUPS = ["observer_group", "face_group"]
@@ -27,7 +30,7 @@ class Curve(NamedTuple):
 
 def roc_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -> Result:
     old, new = rating_counts(data.task("recognition"))
-    fits = fit_roc(old, new).assign(trapezoid_area=trapezoid_area(old, new))
+    fits = _fits(old, new)
     # One person's sigma can be huge, and would carry a mean with it.
     summary = (
         fits.groupby(GROUPS)
@@ -53,7 +56,7 @@ def roc_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -> R
     tests = [row for comparison in comparisons for row in _tests(comparison, fits)]
     return Result(
         title,
-        filled(roc_medians=summary, roc_by_observer=fits.reset_index(), roc_tests=tests),
+        filled(roc_medians=summary, roc_by_observer=_by_level(data, fits), roc_tests=tests),
         cautions=cautions,
         choices=[
             "The unequal-variance model was fitted to each person's ratings by maximum likelihood "
@@ -61,6 +64,21 @@ def roc_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -> R
         ],
         drawing="roc",
         details=(own_groups_of(data.task("recognition")), _pooled_curves(old, new), spread),
+    )
+
+
+def _fits(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    return fit_roc(old, new).assign(trapezoid_area=trapezoid_area(old, new))
+
+
+def _by_level(data: Dataset, fits: pd.DataFrame) -> pd.DataFrame:
+    """Each person's fits, at each combination of any factors' levels."""
+    if not (factors := list(data.factors_of("recognition"))):
+        return fits.reset_index()
+    return stacked(
+        (dict(zip(factors, map(str, levels), strict=True)), _fits(*counts).reset_index())
+        for levels, trials in sharing_new_faces(data.task("recognition"), factors).groupby(factors)
+        if (counts := if_possible(partial(rating_counts, trials)))
     )
 
 

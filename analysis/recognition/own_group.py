@@ -12,8 +12,17 @@ from ..models.signal_detection import MEASURES, Correction, by_observer, detecti
 from ..results import Result, filled
 from ..stats.basic import TTest, paired_t
 from ..stats.contrasts import BOTH, FEWEST_FACES, Contrast
-from ..wording import interval, number, observers_named
-from .answers import FEWEST_TRIALS, MOST_UNANSWERED, OLD_SD, POOLED_D_A, POOLED_D_PRIME, Score, answer_grid
+from ..wording import bounded, interval, label, number, observers_named
+from .answers import (
+    FEWEST_TRIALS,
+    MOST_UNANSWERED,
+    OLD_SD,
+    POOLED_D_A,
+    POOLED_D_PRIME,
+    Score,
+    answer_grid,
+    sharing_new_faces,
+)
 from .chance import below_chance
 from .comparisons import Comparison, Interaction, interactions, mean_test, own_groups_of, sampled
 from .memory_findings import advantage_finding, bias_finding, group_findings, one_test
@@ -31,13 +40,14 @@ class Plotted(NamedTuple):
     margins: dict[tuple[str, str], float]  # of the 95% interval of mean d', by observer group and face group
     comparisons: list[Comparison]  # those with a test
     simulated: bool
+    scores: pd.DataFrame  # by participant and face group, over the levels of any factors
 
 
 def advantage_stage(
     title: str, data: Dataset, comparisons: Sequence[Comparison], lacking: Sequence[str]
 ) -> Result:
     trials, correction = data.task("recognition"), data.options.recognition.rate_correction
-    scores = by_observer(trials, correction)
+    scores, factors = by_observer(trials, correction), list(data.factors_of("recognition"))
     scored = scores.dropna(subset="d_prime")
     pooled = _pooled(trials, correction)
     if pooled["d_prime"].isna().all():
@@ -62,7 +72,7 @@ def advantage_stage(
         recognition_unanswered=_unanswered(trials),
         sdt_pooled=pooled,
         sdt_means=_means(scored),
-        sdt_by_observer=scores,
+        sdt_by_observer=_by_level(trials, factors, correction) if factors else scores,
     )
     choices = [
         CORRECTIONS[correction] + " Reported rates and A′ (Snodgrass & Corwin, 1988) use the raw rates.",
@@ -78,16 +88,21 @@ def advantage_stage(
         *claims,
         *(no_basis("own_group_advantage", why, measure="d_prime") for why in lacking),
     ]
-    sentences = [finding.text for finding in claims]
-    sentences += [_advantage_in_apa(c) for c in compared if c in believed and not c.answers.few_trials]
+    described = [c for c in compared if c in believed and not c.answers.few_trials]
+    sentences = [*map(_rates_in_apa, described), *map(_advantage_in_apa, described)]
+    sentences += [finding.text for finding in claims]
     margins = {
         cast(tuple[str, str], key): paired_t(values).ci[1] - values.mean()
         for key, values in scored.groupby(["observer_group", "face_group"])["d_prime"]
         if len(values) > 1
     }
-    plotted = Plotted(own_groups_of(trials), margins, compared, data.simulated)
+    plotted = Plotted(own_groups_of(trials), margins, compared, data.simulated, scored)
     cautions = _cautions([c for c in compared if c in believed], crossed, scores)
     return Result(title, tables, findings, cautions, sentences, choices, drawing="advantage", details=plotted)
+
+
+def _by_level(trials: pd.DataFrame, factors: Sequence[str], correction: Correction) -> pd.DataFrame:
+    return detection_table(sharing_new_faces(trials, factors), ["participant", *GROUPS, *factors], correction)
 
 
 def _row(contrast: Contrast) -> dict[str, Any]:
@@ -162,6 +177,18 @@ def _every_test(contrasts: Sequence[Contrast]) -> str:
     return "; ".join([f"{number(leading.difference)}, {interval(leading)}", *map(one_test, contrasts)])
 
 
+def _rates_in_apa(c: Comparison) -> str:
+    own, other = (
+        " and ".join(
+            f"a {label(rate)} of {bounded(table[rate].mean())} (SD = {bounded(table[rate].std())})"
+            for rate in ("hit_rate", "false_alarm_rate")
+        )
+        for table in (c.own_scores, c.other_scores)
+    )
+    who = observers_named(c.observer_group)
+    return f"On average, {who} had {own} for {c.own} faces, and {other} for {c.other} faces."
+
+
 def _advantage_in_apa(c: Comparison) -> str:
     own, other = (
         f"{group} faces (M = {number(scores.mean())}, SD = {number(scores.std())})"
@@ -179,8 +206,9 @@ def _cautions(
 ) -> list[str]:
     partnered = {side for pair in crossed for side in (pair.first, pair.second)}
     cautions = [
-        f"One observer group alone cannot tell an other-race effect from a harder face set: {c.other} faces "
-        f"may be harder for everyone. To tell, test two or more people whose own group is {c.other} as well."
+        f"One observer group alone cannot tell an own-group advantage from a harder face set: {c.other} "
+        f"faces may be harder for everyone. To tell, test two or more people whose own group is {c.other} as "
+        "well."
         for c in comparisons
         if c not in partnered
     ]

@@ -1,8 +1,17 @@
 """The analysis of the recognition task."""
 
+from collections.abc import Iterator
+
+from ...protocols.analysis_options import AnalysisOptions
+from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
+from ..factors.measures import detection
+from ..factors.pooling import noting_pooled
+from ..factors.response_times import response_time_stages
+from ..factors.stage import cell_stages, planned_tests
 from ..results import Headline, Result, attempt
 from ..wording import label
+from .answers import sharing_new_faces
 from .by_face import faces_stage, order_stage
 from .chance import below_chance
 from .comparisons import Comparison, compare
@@ -22,12 +31,44 @@ def stages(data: Dataset) -> list[Result]:
         "Lists and block order": order_stage,
         "ROC curves": roc_stage,
         "Accuracy by confidence": confidence_stage,
-        "Mixed model of recognition": mixed_model_stage,
         "Differences between people": people_stage,
     }
+    first, *rest = noting_pooled(
+        [
+            attempt("Recognition", advantage_stage, data, comparisons, lacking),
+            *(attempt(title, stage, data, believed) for title, stage in details.items()),
+        ],
+        data,
+        "recognition",
+    )
+    mixed = attempt("Mixed model of recognition", mixed_model_stage, data, believed)
+    return [first, *_by_cell(data), *rest[:-1], mixed, rest[-1]]
+
+
+def planned(protocol: Protocol, options: AnalysisOptions) -> Iterator[str]:
+    yield (
+        "For each observer group, memory for own-group faces will be compared with that for each other face "
+        "group, over both people and faces, two-sided at alpha = .05. Own-group faces are predicted to be "
+        "recognised better."
+    )
+    yield (
+        "With confidence ratings, a difference will be claimed only if both the observed and the fitted area "
+        "under the ROC show it. With old/new answers, the measure will be d′. C will measure bias."
+    )
+    yield from planned_tests(protocol, "d′")
+
+
+def _by_cell(data: Dataset) -> list[Result]:
+    trials = data.task("recognition")
+    trials = trials.loc[~trials["observer_group"].isin(list(data.shared(below_chance)))]
+    if trials.empty:
+        return []
+    measure = detection(trials, data.options.recognition.rate_correction)
+    shared = sharing_new_faces(trials, data.factors_of("recognition"))
+    correct = trials["said_old"] == trials["studied"]
     return [
-        attempt("Recognition", advantage_stage, data, comparisons, lacking),
-        *(attempt(title, stage, data, believed) for title, stage in details.items()),
+        *cell_stages("Recognition", data, "recognition", shared, measure),
+        *response_time_stages("Recognition", data, "recognition", trials, correct),
     ]
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from ...common.errors import FacespaceError, listing
 from ...data.columns import KINDS, SHOWN_FACES, SHOWN_GROUPS
 from ...data.loading import duplicates, inclusion
+from ...data.loading.factor_columns import factor_name
 from ...data.loading.find_files import Found, find_files
 from ...data.loading.inclusion import Exclusion, SessionStatus
 from ...data.loading.labels import rename_groups
@@ -21,6 +22,7 @@ from ...data.recording.ledgers import AMENDMENTS, WITHDRAWN, ledger_files, read_
 from ...data.recording.registry import recover_backups
 from ...data.recording.session import Event
 from ...protocols.analysis_options import AnalysisOptions
+from ...protocols.own_groups import NO_OWN_GROUP, own_groups, renamed_own
 from ...protocols.study import QualityRules, Study
 from ...protocols.tasks import all_tasks, task_named
 from ...protocols.tasks.base import USUAL_RANGES, declines
@@ -33,7 +35,7 @@ from .pooling import Sample, form_samples
 from .quality import check_sessions
 from .records import Records
 from .selection import choose_protocols
-from .tidy import scored_trials
+from .tidy import factors_of, scored_trials
 
 _STATUS_COLUMNS = ("participant", "observer_group", "protocol", "kind", "rows")
 
@@ -98,8 +100,10 @@ class Batch:
         """Of one sample for each task, or of ratings that ask different questions. By default, of all."""
         statuses = self.included if statuses is None else statuses
         by_task = {task: [status for status in statuses if status.task == task] for task in all_tasks()}
+        factors = {task: factors_of(self.trials, some) for task, some in by_task.items() if some}
         trials = {
-            task: scored_trials(self.trials, some, task_named(task)) for task, some in by_task.items() if some
+            task: scored_trials(self.trials, by_task[task], task_named(task), factors[task])
+            for task in factors
         }
         trials = {task: table for task, table in trials.items() if len(table)}
         face_sets = {task: faces for task in trials if (faces := self._faces_of(by_task[task], trials[task]))}
@@ -112,6 +116,7 @@ class Batch:
             options,
             seed,
             self.kind == "simulated",
+            factors,
         )
 
     def questionnaire(self, statuses: Sequence[SessionStatus]) -> pd.DataFrame:
@@ -143,9 +148,14 @@ class Batch:
 
 
 def load_batch(
-    paths: Sequence[Path], study: Study | None, kind: str | None = None, protocols: Sequence[str] = ()
+    paths: Sequence[Path],
+    study: Study | None,
+    kind: str | None = None,
+    protocols: Sequence[str] = (),
+    factors: Sequence[str] = (),
 ) -> Batch:
-    """Read and screen the files under `paths`, or else those of the study."""
+    """Read and screen the files under `paths`, or else those of the study. `factors` are columns' names."""
+    factors = [*map(factor_name, factors)]
     if study:
         recover_backups(study)
     found = find_files(paths or ([study.data] if study and study.data.exists() else []))
@@ -156,13 +166,15 @@ def load_batch(
     face_sets = list(_face_sets(study, cautions)) if study else []
     groups = [*study.settings.face_groups, *study.settings.observer_groups] if study else []
     renamed = study.settings.renamed if study else {}
-    files, rows = read_trials(found.tables)
+    files, rows = read_trials(found.tables, factors)
+    selection.check_factors(factors, rows, files)
     trials, problems = clean(rows, groups, [face for faces in face_sets for face in faces.faces.index])
     rename_groups(trials, renamed)
     statuses, records = inclusion.session_statuses(trials, files, found), Records(found, study)
     for status in statuses:  # corrections have the names of their day
         status.observer_group = renamed.get(status.observer_group, status.observer_group)
-        status.own_group = renamed.get(status.own_group, status.own_group)
+        status.own_group = renamed_own(status.own_group, renamed)
+    selection.note_levels(trials, statuses)
     rules, exclusions = (study.settings.quality, study.settings.exclusions) if study else (QualityRules(), ())
 
     inclusion.leave_out_withdrawn(statuses, found)
@@ -202,9 +214,13 @@ def _settle_own_groups(trials: pd.DataFrame, statuses: list[SessionStatus], stud
     shown = {group for column in SHOWN_GROUPS for group in trials[column].cat.categories} - {""}
     declared = study.settings.observer_groups if study else {}
     unnamed = next((group for group in shown if group.casefold() == "own"), None)
+
+    def fits(own: str) -> bool:
+        return own in (*shown, NO_OWN_GROUP) or not shown.isdisjoint(own_groups(own))
+
     for status in statuses:
         candidates = declared.get(status.observer_group), status.own_group, status.observer_group, unnamed
-        status.own_group = next((group for group in candidates if group in shown), None) or ""
+        status.own_group = next((own for own in candidates if own and fits(own)), "")
         status.observer_group = status.observer_group or status.own_group or "all"
 
 

@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from ...common.errors import FacespaceError, listing, suggest
 from ...data.columns import KINDS
 from ...data.identifiers import person
+from ...data.loading.factor_columns import factor_columns, factor_name, looks_like_factor
 from ...data.loading.inclusion import Exclusion, SessionStatus, grouped
-from ...data.loading.read_trials import MOST_LEVELS, TrialFile
+from ...data.loading.read_trials import TrialFile
 from ...data.recording.namesakes import is_named
+from ...data.tables import fold
 from ...protocols.study import ManualExclusion
 
 
@@ -87,8 +91,30 @@ def unused_factors(statuses: list[SessionStatus], files: list[TrialFile]) -> Ite
             levels[column] |= values
             trials[column] += rows[file.path]
     for column, values in levels.items():
-        if 2 <= len(values) <= min(MOST_LEVELS, trials[column] / 4):
+        if looks_like_factor(values, trials[column]):
             yield (
                 f"The column '{listing([column])}' looks like a factor ({listing(sorted(values))}), and the "
-                "results pool over it. To analyse its levels apart, copy it into a column named protocol."
+                f"results pool over it. To analyse by it, {_way_to_use(column)}."
             )
+
+
+def _way_to_use(column: str) -> str:
+    try:
+        return f"add --factor {listing([factor_name(column)])}"
+    except FacespaceError:
+        return "give it another name, and pass that to --factor"
+
+
+def check_factors(asked: Sequence[str], trials: pd.DataFrame, files: list[TrialFile]) -> None:
+    others = sorted({fold(column) for file in files for column in file.other_columns})
+    for factor in (factor for factor in asked if len(trials) and factor not in factor_columns(trials)):
+        meant = f" {suggest(factor, others)}" * bool(others)
+        raise FacespaceError(f"No table has a column '{listing([factor])}' to take as a factor.{meant}")
+
+
+def note_levels(trials: pd.DataFrame, statuses: list[SessionStatus]) -> None:
+    """A lab may keep a file for each person and level. Those are not two sessions under one ID."""
+    for factor, column in factor_columns(trials).items():
+        met = trials.loc[(trials["session_id"] == "") & (trials[column] != ""), ["session", column]]
+        for number, level in met.drop_duplicates().drop_duplicates("session", keep=False).to_numpy():
+            statuses[number].levels[factor] = level

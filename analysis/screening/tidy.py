@@ -1,20 +1,29 @@
 """Cleaned rows of many sessions, as the plain tables that stages and exports take."""
 
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 
+from ...data.loading.factor_columns import declared, factor_columns
 from ...data.loading.inclusion import SessionStatus
 from ...protocols.tasks.declaration import Scale, Task
 
 _WHO = ("participant", "observer_group", "own_group", "protocol")
 _COMMON = ("phase", "block", "trial", "rt", "response")
+SITE, NO_SITE = "site", "unnamed"
 
 
-def rows_of(trials: pd.DataFrame, statuses: Sequence[SessionStatus], columns: Sequence[str]) -> pd.DataFrame:
+def rows_of(
+    trials: pd.DataFrame,
+    statuses: Sequence[SessionStatus],
+    columns: Sequence[str],
+    factors: Collection[str] = (),
+) -> pd.DataFrame:
     """The sessions' rows, in an order that does not depend on the files."""
-    statuses = sorted(statuses, key=lambda status: (status.participant, status.protocol))
+    statuses = sorted(statuses, key=lambda a: (a.participant, a.protocol, a.visit, sorted(a.levels.items())))
     place = np.full(trials["session"].max() + 1, -1)
     place[[status.number for status in statuses]] = np.arange(len(statuses))
     owner = place[trials["session"].to_numpy()]
@@ -28,13 +37,50 @@ def rows_of(trials: pd.DataFrame, statuses: Sequence[SessionStatus], columns: Se
             table[column] = _text(cells.categories, cells.codes[chosen])
         else:
             table[column] = pd.Series(np.asarray(cells)[chosen], dtype=float)
+    for factor in factors:
+        table[factor] = _text([_levels_of(status).get(factor, "") for status in statuses], owner[chosen])
+        if column := factor_columns(trials).get(factor):
+            by_trial = _text(trials[column].cat.categories, trials[column].array.codes[chosen])
+            table[factor] = by_trial.where(by_trial != "", table[factor])
     return pd.DataFrame(table, copy=False)
 
 
-def scored_trials(trials: pd.DataFrame, statuses: Sequence[SessionStatus], task: Task) -> pd.DataFrame:
+def factors_of(trials: pd.DataFrame, statuses: Sequence[SessionStatus]) -> dict[str, tuple[str, ...]]:
+    """The factors of these sessions. Levels are in their stated order, and any others follow, sorted."""
+    columns = factor_columns(trials)
+    theirs = trials.loc[trials["session"].isin([a.number for a in statuses]), ["factors", *columns.values()]]
+    stated = declared(theirs["factors"].unique())
+    met = {factor: {*theirs[column].unique()} - {""} for factor, column in columns.items()}
+    for status in statuses:
+        stated |= status.level_order
+        for factor, level in _levels_of(status).items():
+            met.setdefault(factor, set()).add(level)
+    if len(met[SITE]) < 2:
+        del met[SITE]
+    return {
+        factor: tuple(level for level in dict.fromkeys(levels) if level in met[factor])
+        for factor in dict.fromkeys([*stated, *sorted(met, key=lambda factor: (factor == SITE, factor))])
+        if met.get(factor)
+        for levels in [(*stated.get(factor, ()), *sorted(met[factor], key=_by_number))]
+    }
+
+
+def _levels_of(status: SessionStatus) -> dict[str, str]:
+    return status.levels | {SITE: status.site or NO_SITE}
+
+
+def _by_number(level: str) -> tuple[float, str]:
+    """So that 500 ms comes before 2000 ms."""
+    number = re.search(r"-?\d+(\.\d+)?", level)
+    return float(number[0]) if number else math.inf, level
+
+
+def scored_trials(
+    trials: pd.DataFrame, statuses: Sequence[SessionStatus], task: Task, factors: Collection[str] = ()
+) -> pd.DataFrame:
     """One task's table, as `Dataset` describes it."""
     derived = ["value", "interrupted", *["said_old"] * (task.scale.kind == "old/new")]
-    table = rows_of(trials, statuses, [*_COMMON, *task.columns, *derived])
+    table = rows_of(trials, statuses, [*_COMMON, *task.columns, *derived], factors)
     cut, value = table.pop("interrupted") == 1, table.pop("value")
     kept = ~cut & ~table["phase"].isin(["practice", *task.unasked_phases])
     if task.scale.kind != "name":

@@ -1,5 +1,6 @@
 """Columns of labels as categories, so that each spelling is looked at once however many rows have it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
@@ -9,10 +10,12 @@ from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Task
 from ..columns import SHOWN_FACES, SHOWN_GROUPS
 from ..identifiers import without_zeros
-from ..tables import fold
+from ..tables import fold, whole_number
+from .factor_columns import declared, factor_columns
 
 GROUPS = (*SHOWN_GROUPS, "own_group", "observer_group")
 FACES = (*SHOWN_FACES, "chosen_face")
+_NO_LEVEL = {"na", "n/a", "#n/a", "nan", "null"}  # "none" is a usual name for a level
 
 
 def relabel(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
@@ -37,12 +40,23 @@ def respell(trials: pd.DataFrame, groups: Iterable[str], faces: Iterable[str]) -
         FACES: _changes(trials, FACES, without_zeros, faces),
     }
     changes[("protocol",)] = _changes(trials, ("protocol",), str.casefold, ())
+    levels = declared(trials["factors"].cat.categories)
+    for factor, column in factor_columns(trials).items():
+        known = levels.get(factor, ())
+        absent = (label for label in trials[column].cat.categories if label.casefold() in _NO_LEVEL)
+        changes[(column,)] = _changes(trials, (column,), _same_level, known)
+        changes[(column,)] |= {label: "" for label in absent if label not in known}
     if changes[FACES]:
         apart = _side_by_side(trials)
         changes[FACES] = {old: new for old, new in changes[FACES].items() if without_zeros(old) not in apart}
     for columns, new in changes.items():
         for column in columns:
             trials[column] = relabel(trials[column], lambda label, new=new: new.get(label, label))
+
+
+def _same_level(label: str) -> str:
+    """A spreadsheet takes the last zero from 0.50."""
+    return re.sub(r"^(-?\d+\.\d*[1-9])0+$", r"\1", without_zeros(whole_number(label)))
 
 
 def _changes(
@@ -92,7 +106,7 @@ def rename_groups(trials: pd.DataFrame, renamed: Mapping[str, str]) -> None:
     names = {fold(old): new for old, new in renamed.items()}
 
     def current(label: str) -> str:
-        return " > ".join(names.get(fold(group), group) for group in label.split(" > "))
+        return "".join(names.get(fold(part), part) for part in re.split(r"( [>+] )", label))
 
     for column in (*GROUPS, "block_order") if names else ():
         trials[column] = relabel(trials[column], current)

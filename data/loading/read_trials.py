@@ -1,6 +1,6 @@
 """Many trial files as one table of text, with the reason for each file that could not be read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -11,19 +11,21 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from ...common.errors import FacespaceError
+from ...common.errors import FacespaceError, listing
 from ...common.text import read_bytes
-from ..columns import KINDS, MEASURED, OPENING, all_columns
+from ...protocols.tasks import all_tasks
+from ..columns import COMMON, KINDS, MEASURED, OPENING, all_columns
 from ..formats.headers import fold
 from ..formats.sheet import MAX_MEGABYTES
 from ..recording.safe_writes import whole_lines
 from ..tables import MissingColumnsError, numbers, read_as_named, select
+from .factor_columns import ALWAYS, declared, factor_name, few_values, stored_as
 
 REQUIRED = ("participant", "task", "response")
 PARSED_TOGETHER = 2**21  # bytes
-MOST_LEVELS = 8  # of a column that may be a factor
 TORN = "the half-written last line was left out"
 
+_LABELS = pa.dictionary(pa.int32(), pa.string())
 _AS_WRITTEN = ",".join(OPENING).encode()
 _WHOLE_ENDINGS = tuple(f",{kind}".encode() for kind in KINDS)
 
@@ -33,8 +35,7 @@ def text_columns() -> list[str]:
 
 
 def _types() -> dict[str, pa.DataType]:
-    labels = pa.dictionary(pa.int32(), pa.string())
-    return {column: pa.float64() if column in MEASURED else labels for column in all_columns()}
+    return {column: pa.float64() if column in MEASURED else _LABELS for column in all_columns()}
 
 
 @dataclass
@@ -56,13 +57,19 @@ class _Waiting(NamedTuple):
 class TrialTableBuilder:
     """Rows from many files. Text is kept as a byte or two a cell, with each column's labels apart."""
 
-    def __init__(self) -> None:
+    def __init__(self, factors: Collection[str] = ()) -> None:
+        self.asked = {ALWAYS, *factors}  # besides those that a file declares
         self._labels = {column: {"": 0} for column in text_columns()}
         self._parts: dict[str, list[np.ndarray]] = {column: [] for column in (*_types(), "file", "row")}
         self.add(pa.table({}), [], [])
 
     def add(self, table: pa.Table, file: Sequence[int] | np.ndarray, row: Sequence[int] | np.ndarray) -> None:
         present = {name: table[name].combine_chunks() for name in table.column_names}
+        for factor in self.factors_among(present, present.get("factors")):
+            present[column := stored_as(factor)] = present[factor]
+            if column not in self._labels:
+                self._labels[column] = {"": 0}
+                self._parts[column] = [np.zeros(sum(map(len, self._parts["row"])), np.int8)]
         for column, labels in self._labels.items():
             codes = np.broadcast_to(np.int8(0), len(row))
             if (cells := present.get(column)) is not None:
@@ -76,12 +83,16 @@ class TrialTableBuilder:
         self._parts["file"].append(np.asarray(file, np.int32))
         self._parts["row"].append(np.asarray(row, np.int32))
 
+    def factors_among(self, columns: Collection[str], declaring: pa.Array | None) -> list[str]:
+        """`declaring` is the table's column `factors`."""
+        named = declared(declaring.unique().to_pylist()) if declaring is not None else {}
+        for lacking in named.keys() - set(columns):
+            raise FacespaceError(f"the column factors names '{listing([lacking])}', which is no column.")
+        return [factor_name(name) for name in columns if name in {*named, *self.asked}]
+
     def add_text(self, table: pd.DataFrame, file: int = 0) -> None:
         """A table from `read_table`."""
-        types = _types()
-        columns = {
-            name: pa.array(table[name].tolist(), types[name]) for name in self._labels if name in table
-        }
+        columns = {name: pa.array(table[name].tolist(), _LABELS) for name in table if name not in MEASURED}
         columns |= {name: pa.array(numbers(table, name)) for name in MEASURED if name in table}
         self.add(pa.table(columns), np.full(len(table), file), table.index.to_numpy())
 
@@ -94,9 +105,12 @@ class TrialTableBuilder:
         return pd.DataFrame(columns, copy=False)
 
 
-def read_trials(paths: Sequence[Path]) -> tuple[list[TrialFile], pd.DataFrame]:
+def read_trials(paths: Sequence[Path], factors: Collection[str] = ()) -> tuple[list[TrialFile], pd.DataFrame]:
     """Files just as facespace wrote them are parsed many at once. The others go through the table reader."""
-    files, builder = [TrialFile(path, number) for number, path in enumerate(paths)], TrialTableBuilder()
+    files, builder = (
+        [TrialFile(path, number) for number, path in enumerate(paths)],
+        TrialTableBuilder(factors),
+    )
     waiting: dict[bytes, list[_Waiting]] = {}
     for file in files:
         try:
@@ -126,13 +140,17 @@ def _read_many(builder: TrialTableBuilder, header: bytes, alike: list[_Waiting])
     lengths = [int(np.count_nonzero(np.frombuffer(raw, np.uint8) == ord("\n"))) - 1 for _, raw in alike]
     try:
         reading = csv.ReadOptions(use_threads=False, block_size=len(joined) + 1)
-        table = csv.read_csv(
-            pa.BufferReader(joined), reading, None, csv.ConvertOptions(column_types=_types())
-        )
+        types = dict.fromkeys(header.decode().strip().split(","), _LABELS) | _types()
+        table = csv.read_csv(pa.BufferReader(joined), reading, None, csv.ConvertOptions(column_types=types))
         names = table.column_names
-    except (pa.ArrowException, UnicodeError):
-        table, names = None, []
-    if table is not None and len(table) == sum(lengths) and len(_types().keys() & names) == len(names):
+        factors = builder.factors_among(names, table["factors"] if names.count("factors") == 1 else None)
+    except (pa.ArrowException, UnicodeError, FacespaceError):
+        table, names, factors = None, [], []
+    if (
+        table is not None
+        and len(table) == sum(lengths)
+        and len({*_types(), *factors} & {*names}) == len(names)
+    ):
         rows = np.concatenate([np.arange(2, length + 2) for length in lengths])
         builder.add(table, np.repeat([file.number for file, _ in alike], lengths), rows)
     elif len(alike) == 1:
@@ -145,8 +163,10 @@ def _read_many(builder: TrialTableBuilder, header: bytes, alike: list[_Waiting])
 def _read_one(builder: TrialTableBuilder, file: TrialFile, raw: bytes) -> None:
     try:
         whole = read_as_named(file.path, REQUIRED, raw)
-        table = select(whole, all_columns())
-        file.other_columns = _other_columns(whole)
+        known = select(whole, all_columns())
+        factors = {*builder.asked, *declared(known["factors"].unique() if "factors" in known else ())}
+        table = select(whole, {*all_columns(), *factors})
+        file.other_columns = few_values(whole, {*_understood(known), *factors})
         half_a_kind = not raw.endswith(b"\n") and whole.columns[-1] == "kind" and _ends_in_half_a_kind(table)
         builder.add_text(table.iloc[: len(table) - half_a_kind], file.number)
         file.notes += [TORN] * (half_a_kind or table.attrs["torn"])
@@ -154,9 +174,13 @@ def _read_one(builder: TrialTableBuilder, file: TrialFile, raw: bytes) -> None:
         file.problem, file.foreign = str(error), isinstance(error, MissingColumnsError)
 
 
-def _other_columns(table: pd.DataFrame) -> dict[str, set[str]]:
-    columns = ((str(name), cells) for name, cells in table.items() if fold(str(name)) not in all_columns())
-    return {name: {*cells.unique()[: MOST_LEVELS + 2]} - {""} for name, cells in columns}
+def _understood(table: pd.DataFrame) -> set[str]:
+    """In a lab's own table, another task's column may be a factor, and so may what no stage divides by."""
+    if "session_id" in table:
+        return {*all_columns()}
+    tasks = {*map(fold, table["task"].unique())}
+    theirs = {column for task in all_tasks().values() if task.name in tasks for column in task.columns}
+    return {*COMMON, *theirs, "correct"} - {"expression", "rotation", "visit"}
 
 
 def _ends_in_half_a_kind(table: pd.DataFrame) -> bool:

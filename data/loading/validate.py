@@ -9,16 +9,18 @@ import pandas as pd
 
 from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Column
-from ..columns import KINDS, all_columns
+from ..columns import COMMON, KINDS, all_columns
 from ..formulas import unescape
 from ..identifiers import without_zeros
 from ..tables import MISSING, fold, to_numbers, whole_number
+from .factor_columns import factor_columns
 from .labels import lookup, of_tasks, relabel, respell
 from .problems import Problems
 from .read_trials import text_columns
 from .responses import read_responses
 
 _MARK_WORDS = {"yes": "1", "y": "1", "old": "1", "no": "0", "n": "0", "new": "0"}
+_MARK_WORDS |= {"same": "1", "different": "0"}
 
 
 def clean(
@@ -28,7 +30,7 @@ def clean(
 
     `groups` and `faces` are the study's spellings.
     """
-    for column in text_columns():
+    for column in (*text_columns(), *factor_columns(trials).values()):
         trials[column] = relabel(
             trials[column], lambda cell: normalize("NFC", unescape(cell.strip("\0").strip()))
         )
@@ -45,7 +47,7 @@ def clean(
     problems = Problems(trials)
     for name, column in all_columns().items():
         if column.holds != "text":
-            trials[name] = _numbers(trials[name], column, problems)
+            trials[name] = _numbers(trials, name, column, problems)
     _check_labels(trials, problems)
     read_responses(trials, problems)
     return trials, problems.by_session
@@ -60,10 +62,13 @@ def _session_numbers(trials: pd.DataFrame) -> np.ndarray:
     return pd.factorize(key)[0]
 
 
-def _numbers(cells: pd.Series, column: Column, problems: Problems) -> np.ndarray:
+def _numbers(trials: pd.DataFrame, name: str, column: Column, problems: Problems) -> np.ndarray:
+    cells = trials[name]
     values, wrong = _read_labels(tuple(cells.cat.categories), column.holds == "yes/no")
-    problems.note(wrong[cells.array.codes], str(cells.name), "is not a number")
-    kind = float if cells.name == "planned_duration" else np.float32  # counts are exact in half the memory
+    if wrong.any():  # to the other tasks, a column of this name is the lab's own
+        theirs = of_tasks(trials, lambda task: name in COMMON or name in task.columns)
+        problems.note(theirs & wrong[cells.array.codes], name, "is not a number")
+    kind = float if name == "planned_duration" else np.float32  # counts are exact in half the memory
     return values.astype(kind)[cells.array.codes]
 
 
