@@ -27,7 +27,7 @@ def response_time_stages(
     """Where no answer is right or wrong, as in ratings, leave out `correct`: every timed answer counts."""
     title, factors = f"{title}: response times", data.factors_of(task)
     which = "answered" if correct is None else "correct"
-    timed = trials["rt"].notna() if correct is None else trials["rt"].notna() & correct
+    timed = trials.reindex(columns=["rt"])["rt"].notna() & (True if correct is None else correct)
     if not timed.any():
         return [Result(title, lacks=f"No {which} trial has a response time, in a column 'rt'.")]
     who = ["participant", OBSERVER_GROUP, FACE_GROUP, *factors]
