@@ -52,7 +52,6 @@ def analyze(
     simulated: bool = False,
     pilot: bool = False,
     protocol: str | Iterable[str] = (),
-    factor: str | Iterable[str] = (),
     strict: bool = False,
     scheduler: str | None = None,
 ) -> Analysis:
@@ -61,9 +60,9 @@ def analyze(
     `path` is a study's folder, any file or folder of trials, or several of these.
     """
     paths = [Path(path)] if isinstance(path, str | Path) else [*map(Path, path)]
-    protocols, factors = ([each] if isinstance(each, str) else [*each] for each in (protocol, factor))
+    protocols = [protocol] if isinstance(protocol, str) else [*protocol]
     opened = Study.find(Path(study) if study else None, paths)
-    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols, factors)
+    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols)
     batch.check(strict)
     return analyse_batch(batch, scheduler)
 

@@ -24,12 +24,15 @@ def response_time_stages(
     correct: pd.Series | None = None,
     faces: Sequence[str] = ("face",),
 ) -> list[Result]:
-    """Where no answer is right or wrong, as in ratings, leave out `correct`: every timed answer counts."""
+    """Where no answer is right or wrong, as in ratings, leave out `correct`: every timed answer counts.
+
+    There is no result where no such trial was timed.
+    """
     title, factors = f"{title}: response times", data.factors_of(task)
     which = "answered" if correct is None else "correct"
     timed = trials.reindex(columns=["rt"])["rt"].notna() & (True if correct is None else correct)
     if not timed.any():
-        return [Result(title, lacks=f"No {which} trial has a response time, in a column 'rt'.")]
+        return []
     who = ["participant", OBSERVER_GROUP, FACE_GROUP, *factors]
     trials = trials.loc[timed, [*who, "own_group", *faces, "rt"]]
     kept = trials["rt"].where(~outliers(trials, who))

@@ -86,15 +86,21 @@ def scored_trials(
     if task.scale.kind != "name":
         table["response"] = value
     if task.scale.kind == "old/new":
-        seen = pd.MultiIndex.from_frame(table.loc[cut & (table["face"] != ""), ["participant", "face"]])
-        if len(seen):  # a face whose study was cut short is neither old nor new
-            kept &= ~pd.MultiIndex.from_frame(table[["participant", "face"]]).isin(seen)
         table["studied"] = table["studied"] == 1
+    if task.unasked_phases and cut.any():
+        kept &= ~_half_studied(table, cut, task)
     if task.scale == Scale("number") and "question" in table:  # an unstated scale spans the answers
         answers = table.groupby("question")["response"]
         table = table.fillna({"scale_min": answers.transform("min"), "scale_max": answers.transform("max")})
     table["phase"] = table["phase"].replace("", task.phases[0])
     return table[kept].reset_index(drop=True)
+
+
+def _half_studied(table: pd.DataFrame, cut: pd.Series, task: Task) -> np.ndarray:
+    """A face whose every study was cut short is neither old nor new. It may be studied in several views."""
+    shown = table["phase"].isin(task.unasked_phases) & (table["face"] != "")
+    spoilt = cut[shown].groupby([table.loc[shown, "participant"], table.loc[shown, "face"]]).all()
+    return pd.MultiIndex.from_frame(table[["participant", "face"]]).isin(spoilt.index[spoilt])
 
 
 def _text(labels: Sequence[str] | pd.Index, codes: np.ndarray) -> pd.Series:

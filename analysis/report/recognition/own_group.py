@@ -18,7 +18,7 @@ from .panels import observer_panels
 def draw_advantage(result: Result) -> Iterator[Block]:
     tables, plotted = result.tables, result.details
     if "sdt_means" in tables:
-        yield _plot(plotted, plotted.scores)
+        yield _plot(plotted, tables["sdt_by_observer"].dropna(subset="d_prime"))
     if plotted.comparisons:
         caption = (
             "The tests behind the findings, as own less other faces. A difference is put down to memory only "
