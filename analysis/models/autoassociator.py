@@ -1,6 +1,6 @@
 """A linear autoassociative memory for face images."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -84,14 +84,19 @@ class Autoassociator:
 
     def cosine(self, faces: Faces, eigenvectors: Range | None = None) -> Any:
         """The cosine of each face with its recall: 1 is perfect, and 0 is nothing recalled."""
-        span = self._span(eigenvectors)
-        projections = self.project(faces)[:, span]
-        recalled = projections * self._gains[span]
-        lengths = np.linalg.norm(recalled, axis=1)
-        cosines = (np.vecdot(recalled, projections) / np.where(lengths > 0, lengths, 1)).clip(0, 1)
+        cosines = self.cosines(faces, [eigenvectors])[:, 0]
         if isinstance(faces, pd.DataFrame):
             return pd.Series(cosines, faces.index, name="cosine")
         return float(cosines[0]) if np.ndim(faces) == 1 or np.shape(faces) == self._shape else cosines
+
+    def cosines(self, faces: Faces, ranges: Sequence[Range | None]) -> np.ndarray:
+        """`cosine` for many ranges at once, as faces x ranges."""
+        gains = np.zeros((len(ranges), self.rank))
+        for row, span in zip(gains, map(self._span, ranges), strict=True):
+            row[span] = self._gains[span]
+        squares = self.project(faces) ** 2
+        lengths = np.sqrt(squares @ gains.T**2)
+        return (squares @ gains.T / np.where(lengths > 0, lengths, 1)).clip(0, 1)
 
     @property
     def _gains(self) -> np.ndarray:
