@@ -10,6 +10,7 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from ..common.errors import FacespaceError, suggest
 from ..common.settings import Name, PositiveSeconds, Settings, Share, YamlFile
+from .analysis_options import Representation
 from .study import Study
 from .tasks import all_tasks
 from .templates import SHIPPED
@@ -57,6 +58,7 @@ class Relation(Settings):
 class Space(Settings):
     dimensions: Annotated[int, Field(ge=1, le=50)]
     separation: Annotated[float, Field(ge=0, le=100)]
+    representation: Representation | None = None
 
 
 class Differences(Settings):

@@ -7,9 +7,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 from scipy.linalg import helmert
-from scipy.special import ndtri, poch
+from scipy.special import poch
 
 from ...common.errors import FacespaceError, suggest
 from ...common.seeds import stream
@@ -17,12 +16,12 @@ from ...protocols.simulation_parameters import FaceAttribute, ObserverParameters
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
 from ...stimuli.faceset import FaceSet
+from . import image_traits
 from .observer_model import Levels, Observers, People, PerceivedFaces, Trait
 from .responses import CARELESS, ONE_OFF, Answers, Occasion, respond
 
 RESPONDERS = ("default", "no-effect", *CARELESS)
 FACTORS = ("memorability", "familiarity", "criterion", "accuracy")
-THUMBNAIL = (24, 32)
 UNLISTED_FACE_SD = 0.5  # of a rating question that observer.yaml does not list
 
 Own = str | Sequence[str]  # an observer's own face group, or none, or several
@@ -43,21 +42,33 @@ class LatentFaces:
     def from_images(
         cls, face_set: FaceSet, parameters: ObserverParameters, responder: str, seed: int
     ) -> Self:
-        """Faces placed by the principal components of their pixels.
-
-        Each component becomes normal scores within each cell of group x sex. So the images say which faces
-        are alike, and the parameters say how closely packed each group is.
-        """
+        """The images say which faces are alike and which are remembered, and the parameters by how much."""
         faces = face_set.faces.sort_index()
-        pixels = pd.DataFrame(np.stack([_thumbnail(face_set, face) for face in faces.index]), dtype=float)
-        cell = faces.groupby(["group", "sex"]).ngroup().to_numpy()
-        centred = (pixels - pixels.groupby(cell).transform("mean")).to_numpy()
-        scores = np.zeros((len(faces), _dimensions(faces, parameters)))
-        components = np.linalg.eigh(centred @ centred.T)[1][:, ::-1][:, : scores.shape[1]]
-        scores[:, : len(faces)] = components * np.sign((components**3).sum(axis=0))
-        ranks = pd.DataFrame(scores).groupby(cell).rank().to_numpy()
-        position = ndtri((ranks - 0.5) / np.bincount(cell)[cell, None])
-        return cls._place(faces, parameters, responder, position, stream(seed, "population"))
+        representation = parameters.space.representation
+        vectors = image_traits.face_vectors(face_set, faces.index, representation)
+        errors = None if representation else image_traits.reconstruction_errors(vectors)
+        return cls.from_vectors(faces, vectors, parameters, responder, stream(seed, "population"), errors)
+
+    @classmethod
+    def from_vectors(
+        cls,
+        faces: pd.DataFrame,
+        vectors: np.ndarray,
+        parameters: ObserverParameters,
+        responder: str,
+        rng: np.random.Generator,
+        errors: np.ndarray | None = None,
+    ) -> Self:
+        """From a representation, with a row for each of `faces` (group, sex).
+
+        Memory follows the `errors`, which are by default each face's difference from its group's mean.
+        """
+        cell, group = (faces.groupby(keys).ngroup().to_numpy() for keys in (["group", "sex"], "group"))
+        position = image_traits.positions(vectors, cell, _dimensions(faces, parameters))
+        errors = image_traits.deviations(vectors, group) if errors is None else errors
+        return cls._place(
+            faces, parameters, responder, position, image_traits.factors(errors, group, rng), rng
+        )
 
     @classmethod
     def draw(
@@ -66,7 +77,11 @@ class LatentFaces:
         """New faces with no images, for the rows of `faces` (group, average). Averages lie at the centre."""
         position = rng.standard_normal((len(faces), _dimensions(faces, parameters)))
         position[faces["average"].to_numpy(bool)] = 0
-        return cls._place(faces, parameters, responder, position, rng)
+        factors = rng.standard_normal((len(faces), len(FACTORS)))
+        # Memorable faces are far from the centre. Wilson and Hilferty's cube root makes that normal.
+        variance = 2 / (9 * position.shape[1])
+        factors[:, 0] = (np.cbrt((position**2).mean(axis=1)) - 1 + variance) / np.sqrt(variance)
+        return cls._place(faces, parameters, responder, position, factors, rng)
 
     @classmethod
     def _place(
@@ -75,14 +90,11 @@ class LatentFaces:
         parameters: ObserverParameters,
         responder: str,
         position: np.ndarray,
+        factors: np.ndarray,
         rng: np.random.Generator,
     ) -> Self:
         if responder not in RESPONDERS:
             raise FacespaceError(f"There is no responder '{responder}'. {suggest(responder, RESPONDERS)}")
-        factors = rng.standard_normal((len(faces), len(FACTORS)))
-        # Memorable faces are far from the centre. Wilson and Hilferty's cube root makes that normal.
-        variance = 2 / (9 * position.shape[1])
-        factors[:, 0] = (np.cbrt((position**2).mean(axis=1)) - 1 + variance) / np.sqrt(variance)
         parameters = parameters.without_effect() if responder == "no-effect" else parameters
         return cls(faces, parameters, responder, position, factors, int(rng.integers(2**32)))
 
@@ -184,10 +196,3 @@ def _direction(attribute: FaceAttribute) -> np.ndarray:
 
 def _dimensions(faces: pd.DataFrame, parameters: ObserverParameters) -> int:
     return max(parameters.space.dimensions, len(set(faces["group"].to_numpy())) - 1)
-
-
-def _thumbnail(face_set: FaceSet, face: str) -> np.ndarray:
-    shown = "neutral"
-    if not face_set.has(face):
-        shown = next(each for each in face_set.manifest["expression"] if face_set.has(face, each))
-    return np.asarray(face_set.image(face, shown).resize(THUMBNAIL, Image.Resampling.BOX)).ravel()

@@ -4,9 +4,10 @@
 # How faces look to people of their own group, and to others. For each quality:
 #   mean      d' and C as measured; for a rating, its place on the scale from 0 (lowest) to 1 (highest)
 #   face_sd   how much faces differ, in units of the noise in one answer
-#   loadings  on four factors: memorability (distance from the group's centre), familiarity, a lax criterion
-#             and accuracy. Only their direction counts. These are Tables 5A and 5B of the 1994 paper, with
-#             own d' and own typicality sharpened so that its findings show in samples of its size.
+#   loadings  on four factors: memorability, familiarity, a lax criterion and accuracy. Only their direction
+#             counts. These are Tables 5A and 5B of the 1994 paper, with own d' and own typicality sharpened so
+#             that its findings show in samples of its size. Accuracy is higher for an image that the others
+#             reconstruct badly, and memorability for one with a small distinctive feature.
 own:
   distance: 2.1  # the mean distance between two faces of the group
   d_prime:   {mean: 1.44, face_sd: 0.85, loadings: [0.2, 0.08, -0.08, 0.74]}
@@ -31,6 +32,7 @@ other:
 space:
   dimensions: 6
   separation: 2.9  # the distance between the centres of any two groups
+  representation:  # blank is as tuned to the papers; or pixels, shape or another, which then drives the answers
 
 people:  # standard deviations between people
   d_prime: 0.3

@@ -1,18 +1,20 @@
 """Whole studies by the responders `random` and `no-effect`, with new people and faces each time."""
 
 from dataclasses import replace
-from types import SimpleNamespace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import study_1994
 import study_2004
+from PIL import Image
 
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.findings import findings_table
 from facespace.analysis.pipeline import run_stages
 from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.protocols.analysis_options import AnalysisOptions
+from facespace.stimuli.faceset import FaceSet
 
 # With no own-group effect, faces still differ in ways that people agree on, and so do people.
 TRUE_WITH_NO_EFFECT = (
@@ -57,8 +59,15 @@ def recognition_trials(latent, rng, people, group):
 def noise_images(faces, rng):
     """A stand-in for a face set, whose images have nothing to do with the faces."""
     images = dict(zip(faces.index, rng.integers(0, 256, (len(faces), 16, 12), np.uint8), strict=True))
-    faces = faces.assign(sex=np.resize(["female", "male"], len(faces)))
-    return SimpleNamespace(faces=faces, has=images.__contains__, image=images.get, generated=True)
+
+    class Noise(FaceSet):
+        def grey(self, face, expression="neutral"):
+            return Image.fromarray(images[face])
+
+    manifest = faces.reset_index(names="face").assign(
+        expression="neutral", file=faces.index, source="generated"
+    )
+    return Noise(Path("noise"), manifest.assign(sex=np.resize(["female", "male"], len(faces))))
 
 
 def at_random(trials, rng):
