@@ -204,7 +204,7 @@ def _apart(model: Modelling, own: str, other: str) -> tuple[int, Estimate]:
 def _race_feature_finding(row: dict[str, Any], own: str, model: Modelling) -> Finding:
     if not direction(_apart(model, own, row["other_group"])[1]):
         cause = (
-            f"No dimension reliably separates {own} from {row['other_group']} faces, so none is a race "
+            f"No dimension reliably separates {own} from {row['other_group']} faces, so none is a group "
             "feature."
         )
         return no_basis("race_feature", cause, measure="weight")
@@ -215,7 +215,7 @@ def _race_feature_finding(row: dict[str, Any], own: str, model: Modelling) -> Fi
         else "no interval"
     )
     claim = Claim(
-        "The race-feature hypothesis expects more weight on the dimension that separates the groups for "
+        "The group-feature hypothesis expects more weight on the dimension that separates the groups for "
         f"other-group faces. Dimension {row['dimension']} has the weight {bounded(row['other_weight'])} for "
         f"{row['other_group']} faces and {bounded(row['own_weight'])} for own-group faces ({spread}).",
         "That supports it",

@@ -39,13 +39,22 @@ def effects_stage(title: str, data: Dataset) -> Result:
             f"The histories differ in size ({'; '.join(map(mix, sizes.values()))}), so what one majority "
             "shows cannot be set against what another does. That takes as many faces of each group."
         )
+    episodes = sorted({episode_size(pool.counts, sizes[group], options) for group in founded})
+    choice = (
+        f"In the network's episodic task, a second memory learned {' or '.join(map(str, episodes))} further "
+        f"faces of each group, and as many were new. Recall took {options.history_weight:g} of the whole "
+        f"history's and {1 - options.history_weight:g} of the second memory's, from its eigenvectors in the "
+        "range. These weights are our choice, and not those of O'Toole, Deffenbacher, Abdi and Bartlett "
+        "(1991)."
+    )
     return Result(
         title,
         {"network_effects": frame},
         [no_basis("network_effects", cause) for cause in causes],
         [note for group in founded for note in shrinkage(pool, group, options)],
+        choices=[choice] * bool(founded),
         drawing="network effects" if founded else WITHHELD,
-        details=(options, founded, _generated(data)),
+        details=(options, founded),
     )
 
 
@@ -57,13 +66,7 @@ def eigenvectors_stage(title: str, data: Dataset) -> Result:
     sizes = dict.fromkeys(pool.counts, len(memory.learned) // len(pool.counts))
     if cause := too_short(sizes):
         return Result(title, tables, [no_basis("eigenvector_coding", cause)], drawing=WITHHELD)
-    return Result(
-        title, tables, drawing="eigenvectors", details=(memory.eigenfaces, best, sizes, _generated(data))
-    )
-
-
-def _generated(data: Dataset) -> bool:
-    return any(faces.generated for task, faces in data.face_sets.items() if task in ("recognition", "rating"))
+    return Result(title, tables, drawing="eigenvectors", details=(memory.eigenfaces, best, sizes))
 
 
 def three_effects(
@@ -72,7 +75,7 @@ def three_effects(
     """A row for each minority group and measure: means over random histories, and how many show the effect.
 
     The measures are the `cosine` of novel faces with their recalls, the mean `similarity` (cosine) between
-    those recalls, and old/new d' in each range that the memory has. The effect is a higher value for the
+    those recalls, and old/new d' in an episodic task. The effect is a higher value for the
     majority, but for similarity a lower one.
     """
     sizes = history_sizes(pool.counts, majority, options)
@@ -90,25 +93,56 @@ def three_effects(
 def _one_history(
     pool: Pool, sizes: dict[str, int], options: NetworkOptions, rng: np.random.Generator
 ) -> dict[tuple[str, str], float]:
-    learned = {group: pool.draw(group, size, rng) for group, size in sizes.items()}
-    memory = Autoassociator(pool.vectors[np.concatenate(list(learned.values()))], options.rule)
-    # As many old and new faces for each group, or the larger group's d' would have the higher ceiling.
-    tested, measures = min(sizes.values()), {}
-    for group, old in learned.items():
-        novel = np.setdiff1d(np.flatnonzero(pool.group == group), old)
-        faces = pool.vectors[novel]
-        recalls = _unit(memory.recall(faces))
-        measures[group, "cosine"] = np.vecdot(recalls, _unit(faces)).mean()
-        measures[group, "similarity"] = ((recalls.sum(axis=0) ** 2).sum() / len(novel) - 1) / (len(novel) - 1)
-        test = pool.vectors[
-            np.concatenate([rng.choice(each, tested, replace=False) for each in (old, novel)])
-        ]
-        for name, span in {"d_prime_2a": options.range_2a, "d_prime_2b": options.range_2b}.items():
-            if span[1] <= memory.rank:
-                cosines = memory.cosine(test, span)
-                hits, false_alarms = (cosines > cosines.mean()).reshape(2, -1).sum(axis=1)
-                measures[group, name] = float(d_prime(hits, tested, false_alarms, tested))
+    tested = episode_size(pool.counts, sizes, options)
+    # Each group's faces in one random order: first the history's, and then those that are novel to it.
+    orders = {group: pool.draw(group, count, rng) for group, count in pool.counts.items()}
+    learned = np.concatenate([orders[group][:size] for group, size in sizes.items()])
+    history, measures = Autoassociator(pool.vectors[learned], options.rule), {}
+    novel = {group: _unit(pool.vectors[orders[group][size:]]) for group, size in sizes.items()}
+    for group, faces in novel.items():
+        recalls = _unit(history.recall(faces))
+        measures[group, "cosine"] = np.vecdot(recalls, faces).mean()
+        measures[group, "similarity"] = ((recalls.sum(axis=0) ** 2).sum() / len(faces) - 1) / (len(faces) - 1)
+    lists = np.array([faces[: 2 * tested].reshape(2, tested, -1) for faces in novel.values()])
+    for name, by_group in episodic_d_primes(history, lists, options).items():
+        measures |= {(group, name): value for group, value in zip(novel, by_group, strict=True)}
     return measures
+
+
+def episode_size(counts: dict[str, int], sizes: dict[str, int], options: NetworkOptions) -> int:
+    """The old faces of each group. They are as many for all, or one group's d' would have a higher ceiling.
+
+    >>> episode_size({"a": 69, "b": 13}, {"a": 34, "b": 5}, NetworkOptions())
+    4
+    """
+    return min(options.episode, *((counts[group] - size) // 2 for group, size in sizes.items()))
+
+
+def episodic_d_primes(
+    history: Autoassociator, lists: np.ndarray, options: NetworkOptions
+) -> dict[str, np.ndarray]:
+    """Each group's old/new d', in each range that the episodic memory reaches (O'Toole et al., 1991).
+
+    `lists` is groups x 2 x faces x pixels, at unit length. That memory learns each list in turn, and
+    the other is new. Recall is a weighted sum of the whole history's and of that memory's, from those of its
+    eigenvectors that are in the range. The criterion is midway between a group's mean cosines for old and
+    new faces.
+    """
+    groups, _, tested, width = lists.shape
+    faces, weight = lists.reshape(-1, width), options.history_weight
+    episodes = [Autoassociator(lists[:, old].reshape(-1, width), options.rule) for old in (0, 1)]
+    familiar, found = weight * history.recall(faces), {}
+    for name, (first, last) in {"d_prime_2a": options.range_2a, "d_prime_2b": options.range_2b}.items():
+        if first > min(episode.rank for episode in episodes):
+            continue
+        d_primes = []
+        for old, episode in enumerate(episodes):
+            recalls = familiar + (1 - weight) * episode.recall(faces, (first, min(last, episode.rank)))
+            cosines = np.vecdot(_unit(recalls), faces).reshape(groups, 2, tested)
+            called_old = (cosines > cosines.mean(axis=(1, 2), keepdims=True)).sum(axis=2)
+            d_primes.append(d_prime(called_old[:, old], tested, called_old[:, 1 - old], tested))
+        found[name] = np.mean(d_primes, axis=0)
+    return found
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

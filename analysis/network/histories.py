@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ from ...common.errors import CannotAnalyseError, listing
 from ...protocols.analysis_options import NetworkOptions
 from ...stimuli.faceset import FaceSet
 from ..dataset import Dataset
-from ..models.autoassociator import Autoassociator, Range, inner_products
+from ..models.autoassociator import Autoassociator, Range
 from ..ratings.by_face import alternating
+from ..representations.images import Reader, read_images, reader
 
 FEWEST_IMAGES = 4  # in a group: two to learn and two left over
-FEWEST_LEARNED = (
-    20  # in a history; with fewer, recall depends more on which faces it drew than on their group
-)
+# In a history. With fewer, recall depends more on which faces it drew than on their group.
+FEWEST_LEARNED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +28,9 @@ class Pool:
     group: np.ndarray
     sex: np.ndarray
     pixels: np.ndarray
-    # Short vectors with the images' dot products, and so the same cosines for a fraction of the work.
-    vectors: np.ndarray
+    vectors: np.ndarray  # short, with the images' dot products
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
         return {str(group): int((self.group == group).sum()) for group in np.unique(self.group)}
 
@@ -56,11 +56,15 @@ class Histories:
 
     def cosines(self, eigenvectors: Range | None = None) -> pd.Series:
         """Each face's cosine with its recall by a history that did not learn it."""
-        values = np.empty(len(self.recalled_by))
+        return pd.Series(self.cosines_by_range([eigenvectors])[:, 0], self.pool.faces)
+
+    def cosines_by_range(self, ranges: Sequence[Range | None]) -> np.ndarray:
+        """The same, as faces x ranges."""
+        values = np.empty((len(self.recalled_by), len(ranges)))
         for number, memory in enumerate(self.memories):
             served = self.recalled_by == number
-            values[served] = memory.cosine(self.pool.vectors[served], eigenvectors)
-        return pd.Series(values, self.pool.faces)
+            values[served] = memory.cosines(self.pool.vectors[served], ranges)
+        return values
 
     def table(self) -> pd.DataFrame:
         """A row a face: which history learned it (0 for neither) and which recalls it, as 1 or 2."""
@@ -75,7 +79,7 @@ class Histories:
         return pd.DataFrame(columns, self.pool.faces)
 
 
-def load_pool(face_set: FaceSet, groups: Collection[str]) -> Pool:
+def load_pool(face_set: FaceSet, groups: Collection[str], read: Reader = read_images) -> Pool:
     """The set's neutral faces of these groups, without averages."""
     faces = face_set.faces.sort_index()
     faces = faces.loc[
@@ -87,17 +91,8 @@ def load_pool(face_set: FaceSet, groups: Collection[str]) -> Pool:
             f"The network needs two face groups or more, with at least {FEWEST_IMAGES} neutral images each. "
             f"{face_set.folder.name} has {listing(f'{count} of {group}' for group, count in counts.items())}."
         )
-    images = [np.asarray(face_set.image(face)) for face in faces.index]
-    unusable = [image.shape != images[0].shape or not image.any() for image in images]
-    if any(unusable):
-        raise CannotAnalyseError(
-            f"The images of {listing(faces.index[unusable])} are all black, or differ in size from that of "
-            f"{faces.index[0]}. 'facespace stimuli prepare' gives a set one size."
-        )
-    pixels = np.stack(images)
-    values, vectors = np.linalg.eigh(inner_products(pixels.reshape(len(pixels), -1)))
-    group, sex = faces["group"].to_numpy(str), faces["sex"].to_numpy(str)
-    return Pool(faces.index, group, sex, pixels, vectors * np.sqrt(values.clip(0)))
+    pixels, vectors = read(face_set, tuple((face, "neutral") for face in faces.index))
+    return Pool(faces.index, faces["group"].to_numpy(str), faces["sex"].to_numpy(str), pixels, vectors)
 
 
 def wanted_sizes(groups: Collection[str], majority: str, options: NetworkOptions) -> dict[str, int]:
@@ -171,4 +166,4 @@ def shrinkage(pool: Pool, majority: str, options: NetworkOptions) -> list[str]:
 def pool_of(data: Dataset) -> Pool:
     """The images of the recognition or rating sessions."""
     task = "recognition" if "recognition" in data.face_sets else "rating"
-    return load_pool(data.face_sets[task], set(data.task(task)["face_group"].unique()))
+    return load_pool(data.face_sets[task], set(data.task(task)["face_group"].unique()), data.shared(reader))

@@ -40,7 +40,6 @@ class Recalled(NamedTuple):
     sliding: list[tuple[FaceTable, pd.DataFrame]]
     sizes: dict[str, int]  # of the history that made the examples
     examples: dict[str, dict[str, np.ndarray]]  # by face: the face itself, and its recall in each simulation
-    simulated: bool
 
 
 def _histories(data: Dataset) -> Callable[[str], Histories]:
@@ -55,7 +54,7 @@ def _served(found: Sequence[FaceTable], data: Dataset) -> Served:
         {sample.observers: sample.group for sample in found if sample.own},
     )
     if not own:
-        raise CannotAnalyseError("The majority is the observers' own face group. Name it in study.yaml.")
+        raise CannotAnalyseError("The majority is the observers' one own face group. Name it in study.yaml.")
     if absent := sorted({face for sample in found for face in sample.table.index.difference(images)}):
         raise CannotAnalyseError(f"The face set has no neutral image of an individual for {listing(absent)}.")
     histories = data.shared(_histories)
@@ -92,7 +91,7 @@ def recall_stage(title: str, data: Dataset) -> Result:
         for name, each in cosines.items():
             values = each.loc[sample.table.index]
             row = {"simulation": name, "mean_cosine": values.mean(), "sd": values.std()}
-            rows += [(sample, row | _with_d_prime(sample, each))] if len(values) else []
+            rows += [(sample, row | _with_d_prime(sample, values.to_numpy()))] if len(values) else []
     sizes = {sample: histories.sizes for sample, histories in served}
     frame = pd.DataFrame(sample.keys | row for sample, row in rows)
     shown = pd.DataFrame({"": str(sample), "history": mix(sizes[sample])} | row for sample, row in rows)
@@ -112,7 +111,7 @@ def recall_stage(title: str, data: Dataset) -> Result:
     findings = [
         _recall_finding(sample, Correlation(row["r"], row["n"]), sizes[sample]) for sample, row in related
     ]
-    details = Recalled(shown, sliding, example.sizes, _examples(example, data), data.simulated)
+    details = Recalled(shown, sliding, example.sizes, _examples(example, data))
     cautions = [*dict.fromkeys(notes)]
     return Result(title, tables, findings, cautions, choices=[choice], drawing="recall", details=details)
 
@@ -133,21 +132,23 @@ def _recall_finding(sample: FaceTable, test: Correlation, sizes: dict[str, int])
     return tested("network_recall", test, claim, -1, observer_group=sample.observers, measure="d_prime")
 
 
-def _with_d_prime(sample: FaceTable, cosines: pd.Series) -> dict[str, float]:
+def _with_d_prime(sample: FaceTable, cosines: np.ndarray) -> dict[str, float]:
     if "d_prime" in sample.variables:
         with suppress(CannotAnalyseError):
-            result = correlation(cosines.loc[sample.table.index], sample.table["d_prime"])
+            result = correlation(cosines, sample.table["d_prime"].to_numpy())
             return result.row() if np.isfinite(result.r) else {}
     return {}
 
 
 def _sliding(served: Served, data: Dataset) -> list[tuple[FaceTable, pd.DataFrame]]:
-    cosines, lines = cache(Histories.cosines), []
+    lines = []
     for sample, histories in served:
+        ranges = sliding_ranges(histories.rank, data.options.network)
+        cosines = histories.cosines_by_range(ranges)[histories.pool.faces.get_indexer(sample.table.index)]
         rows = [
             {"first": first, "last": last} | found
-            for first, last in sliding_ranges(histories.rank, data.options.network)
-            if (found := _with_d_prime(sample, cosines(histories, (first, last))))
+            for (first, last), column in zip(ranges, cosines.T, strict=True)
+            if (found := _with_d_prime(sample, column))
         ]
         lines += [(sample, pd.DataFrame(rows))] if rows else []
     return lines

@@ -6,14 +6,21 @@ from .effects import effects_stage, eigenvectors_stage
 from .recall import cosine_stage, recall_stage
 
 
+def wanted(data: Dataset) -> bool:
+    asked = data.options.network.include
+    return "rating" in data.trials if asked is None else asked
+
+
 def network_stages(data: Dataset) -> list[Result]:
+    if not wanted(data):
+        return []
     if not {"recognition", "rating"} & {*data.face_sets}:
         lacks = "It needs the images of the recognition or rating sessions, in a study's stimuli folder."
         return [Result("Autoassociative network", lacks=lacks)]
     stages = {
         "recall of unlearned faces": recall_stage,
         "the cosine among the ratings": cosine_stage,
-        "other-race effects": effects_stage,
+        "own-group effects": effects_stage,
         "what the eigenvectors code": eigenvectors_stage,
     }
     return [attempt(f"Network: {name}", stage, data) for name, stage in stages.items()]

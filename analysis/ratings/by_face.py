@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError, listing
+from ...protocols.own_groups import own_groups
 from ..basis import disagreement
 from ..dataset import Dataset
 from ..models.inputs import constant
@@ -30,7 +31,7 @@ class FaceTable:
 
     observers: str
     group: str
-    own: bool | None  # None if the observers' own group is unknown
+    own: bool | None  # None if the observers' own group is unknown, or they have none or several
     table: pd.DataFrame  # by face: the analysed faces, which have every variable
     variables: list[str]  # those that enter the principal components
     undefined: list[str]  # left out, since no face has a value
@@ -88,19 +89,19 @@ def face_table(data: Dataset) -> pd.DataFrame:
     return pd.concat(parts, axis=1).sort_index().rename_axis(columns=None)
 
 
-def own_groups(data: Dataset) -> dict[str, str]:
-    """Each observer group's own face group, where it is known."""
+def single_own_groups(data: Dataset) -> dict[str, str]:
+    """Each observer group's own face group, where it is known to have just one."""
     known = {}
     for task in ("rating", "recognition"):
         if task in data.trials:
             pairs = data.trials[task][["observer_group", "own_group"]].drop_duplicates().to_numpy()
-            known |= {observers: own for observers, own in pairs if own}
+            known |= {observers: own for observers, own in pairs if len(own_groups(own)) == 1}
     return dict(sorted(known.items()))
 
 
 def face_tables(data: Dataset) -> list[FaceTable]:
     """The `face_table` split by observer group and face group, each one's own group first."""
-    options, own_group, found = data.options.structure, own_groups(data), []
+    options, own_group, found = data.options.structure, single_own_groups(data), []
     table = data.shared(face_table)
     for observers, group in dict.fromkeys(key[:2] for key in table.index):
         rows = table.loc[observers].loc[group]

@@ -1,76 +1,88 @@
 """The drawings of the autoassociative network's results."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ..network.effects import DRAWS
 from ..network.histories import mix
 from ..network.recall import Recalled
 from ..ratings.by_face import FaceTable
 from ..results import Result
-from .blocks import Block, Plot, Table, Text, calibration
-from .figures import GREY, mosaic, panels, stretched
+from .blocks import BesidePaper, Block, Plot, Table, Text
+from .figures import GREY, legend, look, mosaic, panels, stretched
 from .ratings.components import solution_blocks
 
 _GUIDE = (
     "A memory with a history of mostly own-group faces recalls each face, and the cosine between face and "
     "recall measures how well. There are two such histories with no face in common, and each face is "
-    "recalled by one that did not learn it. In the paper the cosine opposed d′ with all eigenvectors "
-    "(Simulation 1) and with the first ones (2A), and went with d′ with the later ones (2B)."
+    "recalled by one that did not learn it."
 )
-_GENERATED = Text("These faces are generated, so this says nothing about real faces.")
+_PAPERS_COSINE = (
+    "In the paper the cosine opposed d′ with all eigenvectors (Simulation 1) and with the first ones (2A), "
+    "and went with d′ with the later ones (2B). Recalls of unlearned faces are as in the paper's Figure 2."
+)
+_PAPERS_EIGENVECTORS = (
+    "Eigenvectors are added and taken away as in the paper's Figure 1. There, with the second, the sum "
+    "looked like one group and the difference like the other. The paper classed over .80 of faces rightly, "
+    "with group on the second eigenvector and sex on the third and fourth."
+)
+_TUNED = (
+    "The responders are built to remember best the images that other faces reconstruct worst, and to rate as "
+    "memorable those that are reconstructed well but for one small feature. So what follows shows "
+    "calibration, not replication."
+)
 
 
 def draw_recall(result: Result) -> Iterator[Block]:
     recalled: Recalled = result.details
-    yield from calibration(recalled.simulated)
-    yield Text(_GUIDE)
+    yield from (Text(_GUIDE), BesidePaper(1994, Text(_PAPERS_COSINE)))
     if len(recalled.cosines):
-        yield Table(
-            recalled.cosines, "Cosines of the analysed faces, and their correlation (r) with d′.", digits=3
+        caption = "Cosines of the analysed faces, and their correlation (r) with d′."
+        yield Table(recalled.cosines, caption, digits=3, source="network_cosines")
+    if lines := recalled.sliding:
+        caption = (
+            f"The cosine's relation to d′ as a range of {lines[0][1]['last'].iloc[0]} eigenvectors slides."
         )
-    yield _sliding(recalled.sliding)
+        yield Plot("network_sliding", partial(_sliding, lines), caption)
+    else:
+        yield Text("The cosine's relation to d′ needs at least 4 faces answered both as old and as new.")
     rows = [
         [face, *map(stretched, recalls)] for face, *recalls in map(dict.values, recalled.examples.values())
     ]
-    figure = mosaic(rows, list(recalled.examples), list(next(iter(recalled.examples.values()))))
+    figure = partial(mosaic, rows, list(recalled.examples), list(next(iter(recalled.examples.values()))))
     caption = (
         f"Unlearned faces, and their recalls by a history of {mix(recalled.sizes)} faces in each "
-        "simulation, as in the paper's Figure 2. Each recall is stretched from black to white."
+        "simulation. Each recall is stretched from black to white."
     )
     yield Plot("network_recalls", figure, caption)
 
 
-def _sliding(lines: Sequence[tuple[FaceTable, pd.DataFrame]]) -> Block:
-    if not lines:
-        return Text("The cosine's relation to d′ needs at least 4 faces answered both as old and as new.")
-    figure, (axes,) = panels(size=(6.4, 3.4))
+def _sliding(lines: Sequence[tuple[FaceTable, pd.DataFrame]]) -> Figure:
+    figure, (axes,) = panels(size=(6.4, 3.0))
     axes.axhline(0, color=GREY, linewidth=0.8)
-    for sample, line in lines:
-        axes.plot(line["first"], line["r"], "-" if sample.own else "--")
+    for place, (sample, line) in enumerate(lines):
+        axes.plot(line["first"], line["r"], **look(place, str(sample)) | {"marker": ""})
     axes.set(xlabel="First eigenvector of the range", ylabel="r of the cosine with d′", ylim=(-1, 1))
-    axes.legend(axes.lines[1:], [str(sample) for sample, _ in lines], ncols=2, fontsize=8)
-    caption = f"The cosine's relation to d′ as a range of {lines[0][1]['last'].iloc[0]} eigenvectors slides."
-    return Plot("network_sliding", figure, caption)
+    legend(figure, [axes])
+    return figure
 
 
 def draw_cosine(result: Result) -> Iterator[Block]:
     solved, closest = result.details
-    text = "Each simulation's cosine joins the human measures in a principal components analysis of its own."
-    if solved.simulated:
-        text += " Simulated responders are not tuned to the paper's findings about the cosine."
-    yield from (
-        *calibration(solved.simulated),
-        Text(text),
-        *map(Text, closest),
-        *solution_blocks(solved.solutions),
+    yield Text(
+        "Each simulation's cosine joins the human measures in a principal components analysis of its own."
     )
+    yield from [Text(_TUNED)] * solved.simulated
+    yield from (BesidePaper(1994, Text(text)) for text in closest)
+    yield from solution_blocks(solved.solutions)
 
 
 def draw_effects(result: Result) -> Iterator[Block]:
-    (options, histories, generated), frame = result.details, result.tables["network_effects"]
-    recognition = "3. Old/new d′ is higher for the majority (range {}–{})"
+    (options, histories), frame = result.details, result.tables["network_effects"]
+    recognition = "3. Episodic d′ is higher for the majority (range {}–{})"
     claims = {
         "cosine": "1. Novel majority faces are recalled better (cosine)",
         "similarity": "2. Recalls of novel minority faces are more alike (cosine)",
@@ -86,42 +98,42 @@ def draw_effects(result: Result) -> Iterator[Block]:
     shown = shown.rename(columns={"measure": "effect", "showing": f"histories of {DRAWS}"}).drop(
         columns="draws"
     )
-    yield from [_GENERATED] * generated
-    yield Table(shown, "The paper's three effects, and how many random histories show each.", digits=4)
+    caption = (
+        "Three effects of a history that is mostly of one group, and how many random histories show each."
+    )
+    yield Table(shown, caption, digits=4, source="network_effects")
     yield Text(
-        "The histories are drawn from one set of faces, so the counts describe this set and are not a "
-        "test. Full recall of a learned face is perfect, so d′ takes the limited ranges, and is not "
-        "computed for one beyond the memory's rank. Its criterion is midway between a group's mean "
-        "cosines for learned and novel faces. A tie, as when both groups are perfect, does not count."
+        "The histories are drawn from one set of faces, so the counts describe this set and are not a test. "
+        f"{' '.join(result.choices)} The criterion is midway between a group's mean cosines for old and new "
+        "faces. There is no d′ for a range that starts beyond the second memory's eigenvectors. "
+        "A tie does not count."
     )
 
 
 def draw_eigenvectors(result: Result) -> Iterator[Block]:
-    (eigenfaces, best, sizes, generated), prediction = result.details, result.tables["network_prediction"]
+    (eigenfaces, best, sizes), prediction = result.details, result.tables["network_prediction"]
     first, others = eigenfaces[0], {n: 2 * eigenfaces[n - 1] for n in sorted({2, *best["eigenvector"]} - {1})}
     images = [[*map(stretched, (first, each, first + each, first - each))] for each in others.values()]
-    figure = mosaic(
-        images, [f"n = {n}" for n in others], ["eigenvector 1", "eigenvector n", "sum", "difference"]
+    figure = partial(
+        mosaic, images, [f"n = {n}" for n in others], ["eigenvector 1", "eigenvector n", "sum", "difference"]
     )
     about_figure = (
-        f"Eigenvectors of a memory of {mix(sizes)} faces, as in the paper's Figure 1. Eigenvector n is added "
-        "and taken away at two standard deviations of the learned faces. In the paper, with n = 2, the sum "
-        "looked like one group and the difference like the other."
+        f"Eigenvectors of a memory of {mix(sizes)} faces. Eigenvector n is added and taken away at two "
+        "standard deviations of the learned faces."
     )
     about_table = (
         "The share of unlearned faces classed rightly from each eigenvector alone. Those named above were "
-        "chosen on the learned faces. The paper reports over .80, with group on the second eigenvector and "
-        "sex on the third and fourth."
+        "chosen on the learned faces."
     )
     shown = prediction.pivot(index="category", columns="eigenvector", values="unlearned").reset_index()
-    yield from [_GENERATED] * generated
     for row in best.to_dict("records"):
         yield Text(
             f"In this set, eigenvector {row['eigenvector']} alone gave the {row['category']} of "
             f"{row['unlearned']:.0%} of unlearned faces, where chance is {row['chance']:.0%}."
         )
     yield Plot("network_eigenvectors", figure, about_figure)
-    yield Table(shown, about_table)
+    yield Table(shown, about_table, source="network_prediction")
+    yield BesidePaper(1994, Text(_PAPERS_EIGENVECTORS))
 
 
 DRAWINGS = {

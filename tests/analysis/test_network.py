@@ -3,19 +3,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import study_1994
 from hypothesis import given
 from hypothesis import strategies as st
+from null_studies import noise_images
 from numpy.testing import assert_allclose
+from scipy.stats import norm
 
 from facespace.analysis.models.autoassociator import Autoassociator
-from facespace.analysis.network.effects import balanced_memory, three_effects
+from facespace.analysis.network.effects import balanced_memory, episodic_d_primes, three_effects
 from facespace.analysis.network.histories import Pool, history_sizes, learn_histories, load_pool
+from facespace.analysis.network.recall import cosine_stage
+from facespace.analysis.network.stages import network_stages
 from facespace.common.errors import FacespaceError
-from facespace.protocols.analysis_options import NetworkOptions
+from facespace.experiments.simulation.latent_faces import LatentFaces
+from facespace.protocols.analysis_options import AnalysisOptions, NetworkOptions, StructureOptions
 from facespace.protocols.image_formats import PRESETS
+from facespace.protocols.simulation_parameters import load_observer
 from facespace.stimuli.faceset import FaceSet
 from facespace.stimuli.photographs.prepare import prepare_set
-from facespace.stimuli.synthetic.generate import generate_sets
 
 seeds = st.integers(0, 2**32 - 1)
 PAPER = NetworkOptions()
@@ -33,10 +39,13 @@ def noise_pool(counts, rng, pixels=400):
 
 
 @pytest.fixture(scope="module")
-def generated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stimuli")
-    generate_sets(folder, ["A", "B"], seed=1994)
-    return load_pool(FaceSet.load(folder / "faces-1994"), ["A", "B"])
+def generated_set(full_study):
+    return FaceSet.load(full_study.stimuli / "faces-1994")
+
+
+@pytest.fixture(scope="module")
+def generated(generated_set):
+    return load_pool(generated_set, ["A", "B"])
 
 
 @given(seeds, st.integers(1, 12))
@@ -132,11 +141,66 @@ def test_short_vectors_give_the_cosines_of_the_images(generated):
     assert_allclose(histories.cosines((20, 55))[served], from_images, atol=1e-9, rtol=0)
 
 
-@pytest.mark.parametrize("majority", ["A", "B"])
-def test_on_generated_faces_the_advantage_follows_the_majority(generated, majority):
-    effects = three_effects(generated, majority, PAPER, np.random.default_rng(0)).set_index("measure")
-    assert effects.loc["cosine", "majority_mean"] > effects.loc["cosine", "minority_mean"]
-    assert effects.loc["cosine", "showing"] >= 45
+def test_on_generated_faces_the_advantage_follows_the_majority(generated):
+    rng = np.random.default_rng(0)
+    effects = pd.concat(three_effects(generated, majority, PAPER, rng) for majority in "AB").set_index(
+        "measure"
+    )
+    gaps = effects["majority_mean"] - effects["minority_mean"]
+    assert (gaps["cosine"] > 0).all() and (effects.loc["cosine", "showing"] >= 45).all()
+    # In any one set, one group's faces are easier to tell apart. The mean over majorities cancels that.
+    assert gaps["d_prime_2a"].mean() > 0.1 and gaps["d_prime_2b"].mean() > 0
+
+
+@pytest.mark.parametrize("rule", ["widrow-hoff", "hebbian"])
+def test_episodic_d_prime_is_that_of_the_explicit_memory_matrices(rule):
+    rng = np.random.default_rng(0)
+    learned, lists = unit(rng.uniform(size=(12, 30))), unit(rng.uniform(size=(2, 2, 4, 30)))
+    options = NetworkOptions(rule=rule, range_2a=(1, 5), range_2b=(3, 11), history_weight=0.9)
+
+    def matrix(faces, first, last):
+        _, sizes, axes = np.linalg.svd(faces.reshape(-1, 30), full_matrices=False)
+        gains = sizes**2 if rule == "hebbian" else np.ones(len(sizes))
+        return (axes.T * gains)[:, first - 1 : last] @ axes[first - 1 : last]
+
+    found = episodic_d_primes(Autoassociator(learned, rule), lists, options)
+    for name, span in {"d_prime_2a": (1, 5), "d_prime_2b": (3, 11)}.items():
+        expected = []
+        for old, new in (0, 1), (1, 0):
+            memory = 0.9 * matrix(learned, 1, 12) + 0.1 * matrix(lists[:, old], *span)
+            cosines = np.vecdot(unit(lists @ memory), lists)
+            midway = (cosines[:, old].mean(axis=1) + cosines[:, new].mean(axis=1))[:, None] / 2
+            z = [norm.ppf(((cosines[:, each] > midway).sum(axis=1) + 0.5) / 5) for each in (old, new)]
+            expected.append(z[0] - z[1])
+        assert_allclose(found[name], np.mean(expected, axis=0))
+    beyond = options.model_copy(update={"range_2b": (9, 12)})
+    assert list(episodic_d_primes(Autoassociator(learned), lists, beyond)) == ["d_prime_2a"]
+
+
+def test_networks_of_unlike_size_are_not_compared():
+    faces = study_1994.population({"A": 69, "B": 13})
+    face_sets = {"recognition": noise_images(faces.faces, np.random.default_rng(0))}
+    options = AnalysisOptions(network=NetworkOptions(include=True))
+    data = study_1994.dataset(faces, questions={}, own="B", face_sets=face_sets, options=options)
+    findings = [finding for result in network_stages(data) for finding in result.findings]
+    small, unlike = (each.text for each in findings if each.finding == "network_effects")
+    assert "only 1 A + 6 B" in small and "differ in size" in unlike
+    recall = [each for each in findings if each.finding == "network_recall"]
+    assert recall and all(each.verdict == "no basis" and "only 1 A + 6 B" in each.text for each in recall)
+
+
+def test_responders_give_the_cosine_the_papers_loadings_and_notice_small_features(generated_set):
+    """This is calibration: the responders were built to."""
+    latent = LatentFaces.from_images(generated_set, load_observer(), "default", 0)
+    options = AnalysisOptions(structure=StructureOptions(resamples=0))
+    data = study_1994.dataset(latent, face_sets={"recognition": generated_set}, options=options)
+    own = cosine_stage("", data).tables["network_pca_findings"].query("face_group == 'A'")
+    assert len(own) == 6 and (np.sign(own["loading"]) == np.sign(own["published"])).all()
+    assert (own.query("anchor == 'd_prime'")["loading"].abs() > 0.5).all()
+    featured = generated_set.manifest.set_index("face")["feature"] != ""
+    memorability = latent.truth("A")["factor_memorability"].groupby(featured).mean()
+    assert memorability[True] - memorability[False] > 0.5  # four standard errors
+    assert_allclose(np.corrcoef(latent.factors.T), np.eye(4), atol=0.2)
 
 
 def test_on_london_photographs_novel_majority_faces_are_recalled_better(reference, tmp_path):

@@ -13,6 +13,7 @@ from support_results import blocks
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.models.pca import congruence
 from facespace.analysis.network.recall import cosine_stage, recall_stage
+from facespace.analysis.network.stages import network_stages
 from facespace.analysis.pipeline import run_stages, tables_of
 from facespace.analysis.published import otoole1994 as paper
 from facespace.analysis.ratings.axes import Solution, name_axes, published_loadings, solve
@@ -20,7 +21,7 @@ from facespace.analysis.ratings.by_face import face_tables, reliability
 from facespace.analysis.ratings.canonical import canonical_sets
 from facespace.analysis.report.blocks import Caution, Plot, Section, Table, Text
 from facespace.analysis.report.page import write_page
-from facespace.protocols.analysis_options import AnalysisOptions, StructureOptions
+from facespace.protocols.analysis_options import AnalysisOptions, NetworkOptions, StructureOptions
 from facespace.stimuli.faceset import FaceSet
 
 
@@ -65,6 +66,7 @@ def report(study):
 def test_every_table_and_figure_of_the_paper_is_there(report):
     assert [section.lacks for section in report] == [None] * 7
     captions = " ".join(block.caption or "" for block in blocks(report, Table | Plot))
+    captions += " ".join(block.text for block in blocks(report, Text))
     for name in [
         "Table 2",
         "Table 3",
@@ -194,6 +196,21 @@ def in_both(change, data, *arguments):
     return change(change(data, "rating", *arguments), "recognition", *arguments)
 
 
+WITH_NETWORK = AnalysisOptions(network=NetworkOptions(include=True))
+
+
+def test_the_network_appears_with_ratings_or_when_asked(study, report):
+    def shown(results):
+        return [each.title for each in results if "etwork" in each.title]
+
+    unrated = replace(study, trials={"recognition": study.trials["recognition"]})
+    assert len(shown(report)) == 4
+    assert not shown(sections(unrated))
+    assert not network_stages(replace(study, options=AnalysisOptions(network=NetworkOptions(include=False))))
+    (lacking,) = network_stages(replace(unrated, face_sets={}, options=WITH_NETWORK))
+    assert "needs the images" in lacking.lacks
+
+
 # What the report says, a table that is still made, and how the data were spoiled.
 SPOILED = {
     "no correlation or component: familiarity": (
@@ -217,7 +234,7 @@ SPOILED = {
     ),
     "no rating sessions": (
         "network_sliding",
-        lambda data: replace(data, trials={"recognition": data.trials["recognition"]}),
+        lambda data: replace(data, trials={"recognition": data.trials["recognition"]}, options=WITH_NETWORK),
     ),
     "needs the images": ("pca_scores", lambda data: replace(data, face_sets={})),
     "image of an individual for Z": (
