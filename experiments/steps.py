@@ -23,6 +23,8 @@ class Ask(NamedTuple):
     options: tuple[Option, ...]
     by_mouse: bool = False
     initials: bool = False  # with A-Z buttons that light up the options by first letter
+    on_faces: bool = False  # each option stands under its face, and a click on the face counts too
+    column: str = ""  # of a follow-up, whose answer and time go in the row of the question before it
 
 
 def scale(
@@ -48,6 +50,14 @@ class Picture(NamedTuple):
     face: str
     image: str = "neutral"  # the photograph's label in the manifest
     rotation: float = 0  # degrees, clockwise
+
+
+class Preview(NamedTuple):
+    """Faces that a trial shows before those that it asks about."""
+
+    faces: tuple[Picture, ...]
+    duration: float
+    blank: float
 
 
 class View(NamedTuple):
@@ -122,7 +132,7 @@ class Progress(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One showing of a face or a pair. It has a row for each question, or one row if it asks nothing."""
+    """One showing of some faces. It has a row for each question but follow-ups, or one if it asks nothing."""
 
     rows: tuple[Row, ...]
     faces: tuple[Picture, ...]
@@ -136,6 +146,7 @@ class Trial:
     progress: float | None = None
     feedback_duration: float = 0
     judge: dict[str, Judgement] = field(default_factory=dict)  # by the key of the answer
+    preview: Preview | None = None
     type: Literal["trial"] = "trial"
 
     def view(self, progress: Progress, face: bool = True) -> View:
@@ -145,6 +156,21 @@ class Trial:
             current = min(len(chosen), len(asks) - 1)
             asks, chosen = asks[current : current + 1], chosen[current:]
         return View(None, "", faces, asks, chosen, progress.initial, "", self.progress)
+
+    @property
+    def opening(self) -> View:
+        """The first view that has a face."""
+        view = self.view(Progress())
+        return view._replace(faces=self.preview.faces) if self.preview else view
+
+    @property
+    def lead_in(self) -> float:
+        """Seconds before the faces that are asked about."""
+        return self.fixation + (self.preview.duration + self.preview.blank if self.preview else 0)
+
+    def row_of(self, ask: int) -> int:
+        """Which of its rows takes the answer to the question in this place."""
+        return sum(not each.column for each in self.asks[: ask + 1]) - 1
 
     @property
     def panels(self) -> tuple[tuple[Ask, ...], ...]:

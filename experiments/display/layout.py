@@ -1,6 +1,7 @@
 """Where everything in a view goes on a screen of a given size, in pixels from the top left."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from math import ceil, cos, radians, sin, tan
@@ -22,9 +23,12 @@ WIDTH, HEIGHT = 1280, 720
 MARGIN, GAP = 8, 6
 QUESTION, POINT, NAME, LETTER, BAR = 40, 80, 38, 28, 6
 CROSS, STROKE = 28, 4
+APART, TAG = 40, 96  # the room between faces, and the width of the button under one
 PAGE, SHORT_PAGE = 550, 130
 NAMES_IN_A_ROW = 11
 FACE_SHARE = 0.58  # of the height, at most, when faces are enlarged to suit the screen
+LEAST_HEIGHT = 225  # pixels, as in 1994. No face is shrunk below it unasked
+SHRINKING = 0.97
 
 Size = tuple[int, int]
 
@@ -54,14 +58,24 @@ class Layout:
         self._unit = min(screen[0] / WIDTH, screen[1] / HEIGHT)
         self._controls = cache(self._place_controls)
         trials = [step for step in steps if isinstance(step, Trial)]
-        turned = [_turned(face, rotation) for rotation in {0, *(p.rotation for t in trials for p in t.faces)}]
+        shown = [each.faces for trial in trials for each in (trial, trial.preview) if each]
+        turned = [_turned(face, rotation) for rotation in {0, *(p.rotation for s in shown for p in s)}]
         self.frame = face = max(size[0] for size in turned), max(size[1] for size in turned)
         panels = {asks for trial in trials for asks in trial.panels}
         controls = max(self._height(asks) for asks in panels | {()})
-        abreast = max((len(trial.faces) for trial in trials), default=1)
-        needed = abreast * face[0] + (abreast - 1) * self._px(40), face[1] + controls + self._px(2 * MARGIN)
+        most = max(map(len, shown), default=1)
+        one_row = most <= 2 or self._width(most, self._px(GAP)) <= screen[0]
+        self._abreast = most if one_row else ceil(most / 2)
+        self._apart = self._px(APART)
+        if self._abreast > 2:
+            room = (screen[0] - self._abreast * face[0]) // (self._abreast + 1)
+            self._apart = min(self._apart, max(room, self._px(GAP)))
+        tagged = any(ask.on_faces for asks in panels for ask in asks)
+        self._pitch = face[1] + (self._px(NAME + 2 * GAP) if tagged else 0 if one_row else self._px(GAP))
+        self._tall = self._pitch * (1 if one_row else 2)
+        needed = self._width(self._abreast, self._apart), self._tall + controls + self._px(2 * MARGIN)
         if needed[0] > screen[0] or needed[1] > screen[1]:
-            questions = max(map(len, panels), default=0)
+            questions = _questions(trials)
             fewer = (
                 f"Ask fewer than {questions} questions about each face, show them 'one_at_a_time', or make"
                 if questions > 1
@@ -72,7 +86,21 @@ class Layout:
                 f"{needed[1]}, but the window has {screen[0]} x {screen[1]}. {fewer} faces smaller with "
                 "'scale' or 'face_degrees', under 'display' in study.yaml or in this booth's settings."
             )
-        self._top = min((screen[1] - face[1]) // 2, (screen[1] - needed[1]) // 2 + self._px(MARGIN))
+        self._top = min((screen[1] - self._tall) // 2, (screen[1] - needed[1]) // 2 + self._px(MARGIN))
+
+    def _width(self, abreast: int, apart: int) -> int:
+        return abreast * (self.frame[0] + apart) - apart
+
+    def _places(self, count: int) -> list[tuple[int, int]]:
+        """The top left corners of so many faces, in reading order. Each row is centred."""
+        rows = [count] if count <= self._abreast else [ceil(count / 2), count // 2]
+        top = self._top + (self._tall - len(rows) * self._pitch) // 2
+        return [
+            (left + place * (self.frame[0] + self._apart), top + row * self._pitch)
+            for row, abreast in enumerate(rows)
+            for left in [(self.screen[0] - self._width(abreast, self._apart)) // 2]
+            for place in range(abreast)
+        ]
 
     def check(self, views: Iterable[View]) -> None:
         """Refuse text that cannot be shown whole and legibly."""
@@ -96,12 +124,9 @@ class Layout:
     def scene(self, view: View) -> Scene:
         if view.text is not None:
             return self._page(view)
-        width, gap = self.frame[0], self._px(40)
-        left = (self.screen[0] - len(view.faces) * (width + gap) + gap) // 2
-        faces = tuple(
-            (face, left + place * (width + gap), self._top) for place, face in enumerate(view.faces)
-        )
-        panels, buttons, top = [self._cross()] if view.cross else [], [], self._top + self.frame[1]
+        places = self._places(len(view.faces))
+        faces = tuple((face, *place) for face, place in zip(view.faces, places, strict=True))
+        panels, buttons, top = [self._cross()] if view.cross else [], [], self._top + self._tall
         for index, ask in enumerate(view.asks):
             current = len(view.asks) > 1 and index == len(view.chosen)
             pointer = "◄" if right_to_left(ask.text) else "►"
@@ -109,8 +134,11 @@ class Layout:
             style = "faint" if len(view.asks) > 1 and not current else "text"
             panels.append((self._box(words, 0, top, 1200, QUESTION, 26 if view.feedback else 22, style),))
             controls = self._controls(ask, top + self._px(QUESTION))
-            panels += [controls, *((box,) for box in _marked(controls, view, index))]
-            buttons += controls if ask.by_mouse else ()
+            # A panel is opaque, and one for all the tags would hide a second row of faces.
+            panels += [(box,) for box in controls] if ask.on_faces else [controls]
+            panels += [(box,) for box in _marked(controls, view, index)]
+            if ask.by_mouse:
+                buttons += [*self._face_areas(ask), *controls] if ask.on_faces else controls
             top += self._height((ask,))
         if view.progress is not None:
             track = self._box("", 0, self.screen[1] - self._px(MARGIN + BAR), 400, BAR, 0, "track")
@@ -121,7 +149,7 @@ class Layout:
         return Scene(faces, tuple(panels), tuple(buttons))
 
     def _cross(self) -> Panel:
-        middle = self._top + self.frame[1] // 2
+        middle = self._places(1)[0][1] + self.frame[1] // 2
         return tuple(
             self._box("", 0, middle - self._px(height / 2), width, height, 0, "cross")
             for width, height in ((CROSS, STROKE), (STROKE, CROSS))
@@ -147,7 +175,18 @@ class Layout:
     def _height(self, asks: tuple[Ask, ...]) -> int:
         return sum(self._px(QUESTION + _controls_height(ask)) for ask in asks)
 
+    def _face_areas(self, ask: Ask) -> Iterator[Box]:
+        for option, place in zip(ask.options, self._places(len(ask.options)), strict=True):
+            yield Box(*place, *self.frame, "", 0, "face", option.key)
+
+    def _tag(self, face: Box) -> Box:
+        width, top = min(self._px(TAG), face.width), face.top + face.height + self._px(GAP)
+        left = face.left + (face.width - width) // 2
+        return Box(left, top, width, self._px(NAME), face.key.upper(), self._px(22), "button", face.key)
+
     def _place_controls(self, ask: Ask, top: int) -> Panel:
+        if ask.on_faces:
+            return tuple(map(self._tag, self._face_areas(ask)))
         if not ask.by_mouse:
             points = [(option.key, f"{option.key.upper()}\n{option.label}") for option in ask.options]
             sentences = any(len(option.label) > 40 for option in ask.options)  # as a consent's may be
@@ -195,9 +234,35 @@ def lay_out(
 ) -> Layout:
     """A layout in which every face and text of a session is known to fit."""
     image = faces.image(*next(iter(faces.hashes))).size
-    layout = Layout(screen, face_size(image, screen, display, monitor_width), steps, Painter(display.font))
+    size, painter = face_size(image, screen, display, monitor_width), Painter(display.font)
+    stated = display.scale or display.face_degrees
+    # Several questions are no reason to rate faces at another size than that at which they are remembered.
+    if stated or _questions(step for step in steps if isinstance(step, Trial)) > 1:
+        layout = Layout(screen, size, steps, painter)
+    else:
+        layout = _largest_fit(screen, [*_shrinking(image, size)], steps, painter)
     layout.check(views)
     return layout
+
+
+def _shrinking(image: Size, size: Size) -> Iterator[Size]:
+    """From `size` down: by whole factors, which keep every pixel, and only then by resampling."""
+    yield from ((image[0] * factor, image[1] * factor) for factor in range(size[0] // image[0], 0, -1))
+    factor = 1.0
+    while image[1] * (factor := factor * SHRINKING) >= LEAST_HEIGHT:
+        yield round(image[0] * factor), round(image[1] * factor)
+
+
+def _largest_fit(screen: Size, sizes: list[Size], steps: list[Step], painter: Painter) -> Layout:
+    for size in sizes[:-1]:
+        with suppress(FacespaceError):
+            return Layout(screen, size, steps, painter)
+    return Layout(screen, sizes[-1], steps, painter)
+
+
+def _questions(trials: Iterable[Trial]) -> int:
+    """The most that share the screen, follow-ups aside."""
+    return max((sum(not ask.column for ask in asks) for t in trials for asks in t.panels), default=0)
 
 
 def _turned(size: Size, rotation: float) -> Size:
@@ -210,6 +275,8 @@ def _rows(ask: Ask) -> int:
 
 
 def _controls_height(ask: Ask) -> int:
+    if ask.on_faces:
+        return 0
     if not ask.by_mouse:
         return POINT + 2 * GAP
     return _rows(ask) * (NAME + GAP) + (LETTER + GAP if ask.initials else 0)

@@ -24,7 +24,7 @@ from .text_panels import BACKGROUND, Box, Painter
 
 POLL = 0.0003  # seconds between looks at the keys and the mouse
 X11_DESTROYED = 17
-KEPT = 24  # pictures on the graphics card
+KEPT = 40  # pictures on the graphics card
 DEAF_AFTER = 1.0  # seconds within which a key that the window saw must come from the keyboard too
 MEND_KEYBOARD = (
     "On a Mac, allow the terminal under System Settings > Privacy & Security > Input Monitoring. "

@@ -7,7 +7,7 @@ from ...data.recording.session import now
 from ...data.recording.writer import SessionWriter
 from ..display.interface import ESCAPE, Cue, Screen
 from ..display.layout import paged, pause_page
-from ..steps import Ask, Countdown, Form, Page, Progress, Step, Trial, View
+from ..steps import Ask, Countdown, Form, Page, Step, Trial, View
 from ..tasks import CONSENT, script
 from .resume import Position, position
 from .schedule import PausedError, Schedule, StoppedError
@@ -84,7 +84,7 @@ class Runner:
 
     def _enter_trials(self, trial: Trial) -> None:
         due = self._schedule.hold(self._screen.show(View()), min(max(trial.blank, LEAD_IN[0]), LEAD_IN[1]))
-        self._screen.prepare(trial.view(Progress()))
+        self._screen.prepare(trial.opening)
         self._schedule.press(
             due - LEAD_IN[0]
         )  # announced late, so that a crash in the blank seldom costs a trial

@@ -5,7 +5,7 @@ from math import inf
 
 from ...protocols.tasks.declaration import Row
 from ..display.interface import Cue, Flip
-from ..steps import Progress, Step, Trial, View
+from ..steps import Preview, Progress, Step, Trial, View
 from .schedule import PausedError, Schedule, StoppedError
 
 
@@ -24,19 +24,22 @@ class TrialRun:
         if trial.fixation:
             cross = trial.view(self._progress, face=False)._replace(cross=True)
             schedule.hold(schedule.show_when_due(cross, trial.fixation), trial.fixation)
-        self.onset = self.offset = schedule.show_when_due(trial.view(self._progress), trial.duration or inf)
+        lasting = trial.preview.duration if trial.preview else trial.duration or inf
+        self.onset = self.offset = schedule.show_when_due(trial.opening, lasting)
+        self._previewed: tuple[Flip, Flip] | None = None  # when those faces came and went
         self._face_is_up = True
 
     def run(self, save: Callable[["TrialRun"], None], upcoming: Step | None) -> None:
         """`save` is called as soon as the rows are known, and never when a change of screen is due."""
         trial = self._trial
         try:
+            if trial.preview:
+                self._follow(trial.preview)
             self._collect(upcoming)
         except (PausedError, StoppedError):
             self._change_to(View())
-            if (
-                trial.duration
-            ):  # a timed face is never shown twice; other trials lose nothing by starting again
+            # A timed face is never shown twice. Other trials lose nothing by starting again.
+            if trial.duration or trial.preview:
                 self._cut = not self._progress.answers
                 save(self)
             raise
@@ -57,6 +60,17 @@ class TrialRun:
         else:
             self._schedule.hold(self._change_to(blank, trial.blank), trial.blank)
             save(self)
+
+    def _follow(self, preview: Preview) -> None:
+        """Go on from the preview to the faces that are asked about."""
+        schedule, trial, came, went = self._schedule, self._trial, self.onset, None
+        schedule.hold(came, preview.duration)
+        if preview.blank:
+            went = schedule.show_when_due(trial.view(self._progress, face=False), preview.blank)
+            self.offset, self._face_is_up = went, False
+            schedule.hold(went, preview.blank)
+        self.onset = self.offset = schedule.show_when_due(trial.view(self._progress), trial.duration or inf)
+        self._previewed, self._face_is_up = (came, went or self.onset), True
 
     def _change_to(self, view: View, lasting: float = inf, at: float | None = None) -> Flip:
         """Show a view that ends the face's measured duration, if nothing has yet."""
@@ -84,7 +98,7 @@ class TrialRun:
             elif self._face_is_up:
                 self._change_to(trial.view(self._progress, face=False), trial.blank, face_off)
                 if isinstance(upcoming, Trial):
-                    screen.prepare(upcoming.view(Progress()))
+                    screen.prepare(upcoming.opening)
             else:
                 return
 
@@ -93,20 +107,26 @@ class TrialRun:
         if len(answers) == len(asks):
             return None
         since = answers[-1].time if answers else self.onset.time + self._trial.minimum
-        return Cue(since, asks[len(answers)], self._first_row + len(answers))
+        return Cue(since, asks[len(answers)], self._first_row + self._trial.row_of(len(answers)))
 
     def rows(self) -> list[Row]:
         trial, since = self._trial, self.onset.time
-        counts = [flip.dropped for flip in (self.onset, self.offset) if flip.dropped is not None]
+        flips = [self.onset, self.offset, *(flip for flip in self._previewed or () if flip is not self.onset)]
+        counts = [flip.dropped for flip in flips if flip.dropped is not None]
         timing = {
             "duration": round(self.offset.time - self.onset.time, 5),
             "planned_duration": trial.duration if self._fixed_pace else None,
             "dropped_frames": sum(counts) if counts else None,
             "interrupted": int(self._cut),
         }
+        if self._previewed:
+            timing["preview_duration"] = round(self._previewed[1].time - self._previewed[0].time, 5)
         rows = [row | timing for row in trial.rows]
-        for row, (option, time) in zip(rows, self._progress.answers, strict=False):
-            row |= {"key": option.key, "response": option.response, "rt": round(time - since, 5)}
-            row |= trial.judge[option.key].columns if trial.judge else {}
-            since = time
+        for place, (option, time) in enumerate(self._progress.answers):
+            row, rt, since = rows[trial.row_of(place)], round(time - since, 5), time
+            if column := trial.asks[place].column:
+                row |= {column: option.response, f"{column}_rt": rt}
+            else:
+                row |= {"key": option.key, "response": option.response, "rt": rt}
+                row |= trial.judge[option.key].columns if trial.judge else {}
         return rows

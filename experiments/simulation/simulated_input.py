@@ -67,6 +67,8 @@ class SimulatedInput:
             # It agrees, goes on, and answers a questionnaire's choices at random.
             return Press(cue.keys[self._rng.integers(len(cue.keys)) if cue.ask else 0], cue.since + READING)
         response, rt = self._responses[cue.row], self._rts[cue.row]
+        if isinstance(response, tuple):  # an answer, and that to its follow-up
+            response = response[bool(cue.ask.column)]
         for option in cue.ask.options:
             if option.response == response and rt is not None:
                 return Press(option.key, cue.since + rt, cue.ask.by_mouse)
