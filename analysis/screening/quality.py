@@ -1,6 +1,7 @@
 """Quality checks on sessions. Each applies only where it means something."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.special import bdtrc, ndtr
 from ...data.loading.labels import of_tasks
 from ...protocols.study import Check, QualityRules
 from ...protocols.tasks import all_tasks
+from ...protocols.tasks.declaration import Task
 
 FEWEST_ANSWERS = 20  # below this, a run of one key is no sign of anything
 FEWEST_FOR_CHANCE = 40  # below this, an attentive person cannot be told from chance
@@ -105,11 +107,11 @@ class _Checks:
             )
 
     def _detection(self) -> Iterator[Flag]:
-        """One-sided test of association between studied and "old", on all test trials together."""
-        rows = self.answered & of_tasks(
-            self.trials, lambda task: task.chance and task.scale.kind == "old/new"
-        )
+        """One-sided test of association between the truth and the answer, on all test trials together."""
+        rows = self.answered & of_tasks(self.trials, lambda task: task.chance and task.scale.sides)
         studied, said_old = self.trials["studied"].to_numpy() == 1, self.trials["said_old"].to_numpy() == 1
+        if (pairs := of_tasks(self.trials, lambda task: "same" in task.columns)).any():
+            studied = np.where(pairs, self.trials["same"] == 1, studied)
         n, old, yes, hits = (
             self._count(rows & kind).astype(float) for kind in (rows, studied, said_old, studied & said_old)
         )
@@ -120,12 +122,21 @@ class _Checks:
     def _accuracy(self) -> Iterator[Flag]:
         """One-sided binomial test of `correct` against the task's chance level."""
         for task in all_tasks().values():
-            if task.chance and "correct" in task.columns:
+            if task.chance and "correct" in task.columns and not task.scale.sides:
                 rows = self.answered & (self.trials["task"] == task.name).to_numpy()
-                faces = self.trials.loc[rows, ["session", "face"]].drop_duplicates()["session"]
-                counts = np.maximum(np.bincount(faces, minlength=self.sessions), 1)
                 n, right = self._count(rows), self._count(rows & (self.trials["correct"].to_numpy() == 1))
-                yield from self._chance(bdtrc(right - 1, n, [*map(task.chance, counts)]), right, n)
+                if n.any():
+                    guessed = (
+                        self._offered(task, rows).map(cache(task.chance)).groupby(self.session[rows]).mean()
+                    )
+                    yield from self._chance(bdtrc(right - 1, n, guessed.reindex(range(len(n)))), right, n)
+
+    def _offered(self, task: Task, rows: np.ndarray) -> pd.Series:
+        """For each row, how many faces its answer was a choice among: all the session's, unless it says."""
+        if "alternatives" in task.columns:
+            return self.trials.loc[rows, "alternatives"].astype(int)
+        faces = self.trials.loc[rows, ["session", "face"]]
+        return faces["session"].map(faces.drop_duplicates()["session"].value_counts())
 
     def _chance(self, p: np.ndarray, right: np.ndarray, n: np.ndarray) -> Iterator[Flag]:
         for session in np.flatnonzero((n >= FEWEST_FOR_CHANCE) & (p > self.rules.chance_p)).tolist():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import listing
+from ...protocols.tasks import task_named
 from ..tables import numbers, refuse
 from .cells import blank, plain
 from .mapping import ImportMap, Source
@@ -30,8 +31,9 @@ def make_columns(table: pd.DataFrame, mapping: ImportMap) -> pd.DataFrame:
         parts.append(pd.DataFrame(columns, table.index))
     converted = pd.concat(parts).sort_index(kind="stable").fillna("").astype(str)
     converted.attrs = table.attrs
-    if (scale := mapping.scale) and (scale.reversed or (mapping.old_new and scale.min != 1)):
-        return _rescaled(converted, bool(scale.reversed), mapping.old_new)
+    sides = task_named(mapping.task).scale.sides
+    if (scale := mapping.scale) and (scale.reversed or (sides and scale.min != 1)):
+        return _rescaled(converted, bool(scale.reversed), sides)
     return converted
 
 
@@ -69,17 +71,16 @@ def _recode(cells: pd.Series, values: dict[str, str | None]) -> pd.Series:
     return cells.map({cell: exact.get(cell, loose.get(plain(cell))) for cell in cells.unique()}).astype(str)
 
 
-def _rescaled(table: pd.DataFrame, turn: bool, old_new: bool) -> pd.DataFrame:
+def _rescaled(table: pd.DataFrame, turn: bool, sides: tuple[str, ...]) -> pd.DataFrame:
     """Confidence is renumbered from 1. On a scale such as -3 to 3, it passes over 0."""
     low, high, response = (numbers(table, name) for name in ("scale_min", "scale_max", "response"))
     if (off := (response < low) | (response > high)).any():
         refuse(table, "response", off, f"is off the scale of {low[off].iloc[0]:g} to {high[off].iloc[0]:g}")
-    signed = (low == -high) & old_new
-    refuse(
-        table, "response", signed & (response == 0), "is neither old nor new. Recode the scale with values"
-    )
+    signed = (low == -high) & bool(sides)
+    why = f"is neither {' nor '.join(sides)}. Recode the scale with values"
+    refuse(table, "response", signed & (response == 0), why)
     response = low + high - response if turn else response
-    if old_new:
+    if sides:
         response, high = response - low + 1 - (signed & (response > 0)), high - low + 1 - signed
         table = table.assign(scale_min="1", scale_max=_as_text(high))
     return table.assign(response=_as_text(response))

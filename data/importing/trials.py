@@ -22,6 +22,7 @@ class Account:
     """What became of one file's rows."""
 
     rows: int = 0
+    whole: pd.DataFrame | None = None  # as it was read
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by `row` or `trial`, and reason
     met: dict[str, set[str]] = field(default_factory=dict)  # the values in each column under `keep`
     refused: dict[str, set[str]] = field(default_factory=dict)  # those of them that it does not list
@@ -59,7 +60,7 @@ def read_rows(
     made = {*map(fold, joined), *map(fold, [ITEM, *mapping.wide] if mapping.wide else [])}
     in_json = tuple(f"{fold(name)}." for name in mapping.unpack)
     own = [name for name in wanted if fold(name) not in made and not fold(name).startswith(in_json)]
-    whole = read_as_named(file, own)
+    whole = account.whole = read_as_named(file, own)
     for other in others:
         for name in named(whole, other.columns).columns:
             raise FacespaceError(f"{file}: {other.path.name} has a column {name} too. Rename it there.")
@@ -131,7 +132,7 @@ def _list_columns(table: pd.DataFrame, mapping: ImportMap) -> list[str]:
     def with_lists(names: Iterable[str]) -> list[str]:
         return [name for name in names if name in table and holds_lists(table[name])]
 
-    shown = [*mapping.read_for(*SHOWN_FACES, "studied"), *mapping.join_columns]
+    shown = [*mapping.read_for(*SHOWN_FACES, "studied", "same"), *mapping.join_columns]
     answers = [name for name in mapping.read_for("response") if name in table]
     unanswered = answers and all(blank(table[name]).all() for name in answers)
     if not ((unanswered or with_lists(answers)) and with_lists(shown)):
