@@ -169,7 +169,9 @@ def test_resuming_repeats_the_instructions_and_records_the_gap(study, monkeypatc
     sitter = Sitter()
     run(session, sitter, resuming=True)
     settings = session.header.settings
-    assert [view.text for _, view in sitter.views[:2]] == [settings.texts.resumed, settings.test_instructions]
+    keys = ", ".join(f"{point} = {label}" for point, label in enumerate(settings.labels, start=1))
+    instructions = settings.test_instructions.replace("{keys}", keys)
+    assert [view.text for _, view in sitter.views[:2]] == [settings.texts.resumed, instructions]
     assert [row["interrupted"] for row in rows(session)] == [*"000000100000"]
     assert 3500 < events(session, "resume")[0]["gap"] < float(rows(session)[7]["gap"]) < 3700
 
