@@ -17,7 +17,7 @@ from harness import Result
 from facespace.cli.options import psychopy_window
 from facespace.experiments.new_study import create_study
 from facespace.experiments.session.prepare import Setup
-from facespace.experiments.session.start import loaded_window
+from facespace.experiments.session.start import Material, window
 from facespace.experiments.steps import Progress, Trial
 from support import COMMAND, Record, edit, open_desk, wait_for
 
@@ -63,10 +63,8 @@ def _in_a_window(study, display, seed):
     setup = Setup.load(study, "naming")
     steps = setup.example_steps()
     view = [step for step in steps if isinstance(step, Trial)][-1].view(Progress())
-    with loaded_window(study, setup.protocol, setup.faces, steps, psychopy_window(windowed=False)) as (
-        screen,
-        _,
-    ):
+    with window(study, psychopy_window(windowed=False)) as screen:
+        Material(setup.protocol, setup.faces, steps).load(screen)
         screen.show(view)
         return [
             _response_times(screen, False, seed),

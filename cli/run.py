@@ -1,13 +1,14 @@
 """Commands that run sessions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..common.errors import FacespaceError
-from .options import HERE, Group, Pilot, ProtocolName, StudyFolder, Windowed, psychopy_window
-from .sessions import SessionName
+from .options import HERE, Group, Pilot, StudyFolder, Windowed, psychopy_window
+from .sessions import ProtocolOrVisit, SessionName
 
 if TYPE_CHECKING:
     from ..experiments.session.prepare import Setup
@@ -15,34 +16,51 @@ if TYPE_CHECKING:
 
 
 def run(
-    protocol: ProtocolName,
+    protocol: ProtocolOrVisit,
     participant: Annotated[str | None, typer.Option(metavar="ID", show_default="the next free ID")] = None,
     group: Group = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted session.")] = False,
     session: SessionName = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Run a visit outside its hours without asking.")] = False,
     pilot: Pilot = False,
     windowed: Windowed = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Run a participant. Escape pauses."""
+    """Run a participant through a protocol or a visit. Escape pauses."""
+    from ..data.recording.registry import Registry
     from ..experiments.session import start
+    from ..experiments.visits.sitting import attend, visit_to_resume
     from ..protocols.study import Study
 
     opened, kind = Study.open(study), "pilot" if pilot else "real"
-    if not resume:
-        outcome = start.begin(opened, protocol, participant, group, kind, psychopy_window(windowed))
-    elif participant:
-        outcome = start.resume(opened, protocol, participant, group, kind, psychopy_window(windowed), session)
-    else:
+    visit, window = protocol if protocol in opened.settings.visits else "", psychopy_window(windowed)
+    if resume and not participant:
         raise FacespaceError(
             "--resume needs --participant. 'facespace status' lists the interrupted sessions."
         )
+    if resume and participant and not visit:
+        visit = visit_to_resume(Registry(opened, kind), protocol, participant)
+    if visit:
+        outcome = attend(opened, visit, participant, group, kind, window, None if yes else _confirm, resume)
+    elif resume and participant:
+        outcome = start.resume(opened, protocol, participant, group, kind, window, session)
+    else:
+        outcome = start.begin(opened, protocol, participant, group, kind, window)
     print(outcome)
     raise typer.Exit(0 if outcome.ending in ("end", "declined") else 3)
 
 
+def _confirm(question: str) -> None:
+    with suppress(typer.Abort):  # as when there is no terminal to answer from
+        if typer.confirm(question):
+            return
+    raise FacespaceError("The visit was not run. To run it outside its hours, answer y or add --yes.")
+
+
 def simulate(
-    protocol: Annotated[str | None, typer.Argument(metavar="[PROTOCOL]", show_default="all")] = None,
+    protocol: Annotated[
+        str | None, typer.Argument(help="A protocol or a visit.", metavar="[PROTOCOL]", show_default="all")
+    ] = None,
     n: Annotated[
         int | None,
         typer.Option(
@@ -64,16 +82,34 @@ def simulate(
     """Add simulated sessions."""
     from ..experiments.session.prepare import Setup
     from ..experiments.simulation.sessions import Simulator, sample_sizes
+    from ..experiments.visits.course import Course
     from ..protocols.study import Study
 
     opened = Study.open(study)
-    setups = [Setup.load(opened, name) for name in ([protocol] if protocol else opened.protocol_files)]
+    parts = opened.settings.parts
+    names = [protocol] if protocol else [*opened.protocol_files]
+    visits = [part.visit for part in parts if protocol in (None, part.visit, part.protocol)]
+    alone = [name for name in names if all(name not in (part.visit, part.protocol) for part in parts)]
+    setups = [Setup.load(opened, name) for name in alone]
     simulator = Simulator(opened, responder, seed)
+
+    def sizes(setup: Setup, due: Mapping[str, int] | None = None) -> Mapping[str, int]:
+        people = (n is None and due) or sample_sizes(setup, n, group)
+        return (
+            dict.fromkeys(list(people)[:1], 1) if window and n is None else people
+        )  # nobody watches them all
+
+    if visits:
+        course, visit = Course.load(opened), visits[-1]
+        groups = [opened.observer_group(group)] if group else opened.settings.observer_groups
+        due = {name: len(people) for name in groups if (people := simulator.due(visit, name))}
+        people = sizes(course.setups[parts[0].protocol], due)
+        _print_cautions(simulator, course.setups.values())
+        came = simulator.attend(course, visit, people, psychopy_window(windowed=True) if window else None)
+        if not _with_progress(f"The visits up to {visit}", came, people, window):
+            return
     for setup in setups:
-        sizes = sample_sizes(setup, n, group)
-        if window and n is None:  # nobody watches a whole sample
-            sizes = dict.fromkeys(list(sizes)[:1], 1)
-        if not simulate_with_progress(simulator, setup, sizes, window):
+        if not simulate_with_progress(simulator, setup, sizes(setup), window):
             break
 
 
@@ -81,13 +117,21 @@ def simulate_with_progress(
     simulator: "Simulator", setup: "Setup", sizes: Mapping[str, int], window: bool = False
 ) -> bool:
     """Whether all the sessions ran to their end."""
+    _print_cautions(simulator, [setup])
+    sessions = simulator.run(setup, sizes, psychopy_window(windowed=True) if window else None)
+    return _with_progress(setup.name, sessions, sizes, window)
+
+
+def _print_cautions(simulator: "Simulator", setups: Iterable["Setup"]) -> None:
+    for caution in (caution for setup in setups for caution in simulator.cautions(setup)):
+        print(f"Caution: {caution}")
+
+
+def _with_progress(name: str, people: Iterable[object], sizes: Mapping[str, int], window: bool) -> bool:
     from ..common.progress import with_progress
 
-    total, sessions = (
-        sum(sizes.values()),
-        simulator.run(setup, sizes, psychopy_window(windowed=True) if window else None),
-    )
-    done = sum(1 for _ in (sessions if window else with_progress(sessions, "Simulating", total)))
+    total = sum(sizes.values())
+    done = sum(1 for _ in (people if window else with_progress(people, "Simulating", total)))
     if total:
-        print(f"{setup.name}: {done} simulated, in observer group {' and '.join(sizes)}")
+        print(f"{name}: {done} simulated, in observer group {' and '.join(sizes)}")
     return done == total

@@ -7,7 +7,11 @@ import typer
 from .options import HERE, Group, Participant, Pilot, ProtocolName, StudyFolder
 
 SessionName = Annotated[
-    str | None, typer.Option("--session", help="Which session, where two have the ID.", metavar="SESSION")
+    str | None,
+    typer.Option("--session", help="Which session or visit, where two have the ID.", metavar="SESSION"),
+]
+ProtocolOrVisit = Annotated[
+    str, typer.Argument(help="A protocol of the study, such as recognition, or a visit.", metavar="PROTOCOL")
 ]
 
 
@@ -17,7 +21,7 @@ def status(
     ] = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Show who has done what, and how the design is filled."""
+    """Show who has done what, who is due, and how the design is filled."""
     from ..data.columns import KINDS
     from ..data.recording.registry import recover_backups
     from ..experiments.session.overview import study_overview
@@ -36,9 +40,16 @@ def status(
                     *(e[:-1] for e in seen.entries),
                 ]
             )
+        if seen.due:
+            _print_columns([("ID", "group", "next visit", "state", "its hours"), *seen.due])
         if seen.fills:
             heading = "protocol", "group", "finished (+ under way) in each counterbalancing condition"
-            _print_columns([heading, *((fill.protocol, fill.group, str(fill)) for fill in seen.fills)])
+            several = len({fill.site for fill in seen.fills}) > 1
+            groups = (
+                f"{fill.group} at {fill.site}" if several and fill.site else fill.group for fill in seen.fills
+            )
+            rows = zip(seen.fills, groups, strict=True)
+            _print_columns([heading, *((fill.protocol, group, str(fill)) for fill, group in rows)])
 
 
 def _print_columns(rows: list[tuple[str, ...]]) -> None:
@@ -85,18 +96,22 @@ def correct(
 
 
 def abandon(
-    protocol: ProtocolName,
+    protocol: ProtocolOrVisit,
     participant: Participant,
     session: SessionName = None,
     pilot: Pilot = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Give up on an interrupted session, and free its slot."""
+    """Give up on an interrupted session, or on someone's remaining visits, and free the slot."""
     from ..data.recording.registry import Registry
+    from ..experiments.visits.sitting import drop_out
     from ..protocols.study import Study
 
     with Registry.editing(Study.open(study), "pilot" if pilot else "real") as registry:
-        registry.abandon(registry.find(participant, protocol, session))
+        if protocol in registry.study.settings.visits:
+            drop_out(registry, participant)
+        else:
+            registry.abandon(registry.find(participant, protocol, session))
     print("Abandoned. Its rows are kept, and its slot will be given out again.")
 
 

@@ -31,7 +31,6 @@ IN_RESULTS = (
     "accuracy",
     "trials",
     "mean",
-    "site",
 )
 
 COMMON = {
@@ -64,7 +63,9 @@ COMMON = {
         "Seconds since the previous trial, where the session was paused or resumed before this one."
     ),
     "interrupted": Column("1 if a crash or a pause cut the trial short, else 0.", "yes/no"),
-    "own_group": Column("The face group that is the observer group's own."),
+    "site": Column("The site at which the session was run. It is there only if the study names one."),
+    "visit": Column("The visit in which the row was run. It is there only in a study's visits."),
+    "own_group": Column("The observer group's own face group, several joined by ' + ', or none."),
     "stimuli": Column("The name of the face set."),
     "stimuli_hash": Column("A fingerprint of the face set's images."),
     "generated_faces": Column("1 if the faces are computer-generated, else 0.", "yes/no"),
@@ -86,10 +87,11 @@ def all_columns() -> dict[str, Column]:
     return COMMON | {name: column for task in all_tasks().values() for name, column in task.columns.items()}
 
 
-def session_columns(protocol: Protocol) -> tuple[str, ...]:
+def session_columns(protocol: Protocol, site: str = "", visit: str = "") -> tuple[str, ...]:
     reverses = any(settings.key_orders > 1 for settings in protocol.in_every_cell())
     planned = (*protocol.factors, *task_named(protocol.task).columns, *["keys_reversed"] * reverses)
-    return OPENING + planned + ANSWER + TIMING + ("factors",) * bool(protocol.factors) + CLOSING
+    optional = {"site": site, "visit": visit, "factors": protocol.factors}
+    return OPENING + planned + ANSWER + TIMING + tuple(name for name in optional if optional[name]) + CLOSING
 
 
 def check_factor_names(protocol: Protocol) -> None:

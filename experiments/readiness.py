@@ -17,6 +17,8 @@ from .display.layout import Size, lay_out, views_of
 from .display.typeface import Typeface
 from .session.prepare import Setup
 from .tasks import script
+from .visits.course import Course
+from .visits.met_faces import shared_face_cautions
 
 USUAL_SCREEN = Monitor((1920, 1080))
 
@@ -31,7 +33,7 @@ class _Booth(NamedTuple):
 @dataclass
 class Readiness:
     screen: str = ""  # in words, the one that was checked for
-    summaries: dict[str, str] = field(default_factory=dict)  # by protocol
+    summaries: dict[str, str] = field(default_factory=dict)  # by protocol or visit
     problems: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 
@@ -58,16 +60,29 @@ def check_study(
     with found.noting():
         booth = _booth(study, screen, windowed)
         found.screen = booth.words
-    for name in names or study.protocol_files:
+    course, setups, settings = None, [], study.settings
+    with found.noting():
+        course = Course.load(study)
+    inside = [part.protocol for part in settings.parts]
+    visits = [visit for visit in settings.visits if not names or visit in names]
+    named = [name for name in names or study.protocol_files if name not in visits]
+    for name in dict.fromkeys([*(part.protocol for part in settings.parts if part.visit in visits), *named]):
         with found.noting():
-            setup = Setup.load(study, name)
+            if name in inside:
+                setup = course.setups[name] if course else Setup.alone(study, name)
+            else:
+                setup = Setup.load(study, name)
+            setups.append(setup)
             setup.faces.check()
             found.summaries[name] = f"{setup.summary()}. {_round(setup)}"
             found.cautions += [*setup.cautions(), *_unnamed_keys(setup)]
             if booth:
                 with found.noting(f"{name}: "):
                     _check_fit(setup, booth)
-            setup.check_real()
+            if course or name not in inside:  # or its design is not known
+                setup.check_real()
+    found.summaries |= {visit: course.summary(visit) for visit in visits} if course else {}
+    found.cautions += shared_face_cautions(setups)
     return found
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..common.errors import FacespaceError
 from ..common.settings import YamlFile
 from ..common.settings_editing import change_settings, read_text
+from ..protocols.own_groups import NO_OWN_GROUP, renamed_own, stored_own
 from ..protocols.study import Study, StudySettings
 from ..protocols.tasks import task_name, task_named
 from ..protocols.tasks.base import Protocol
@@ -22,14 +23,17 @@ UNUSED = "unused"  # the folder of protocols that were put aside
 
 
 def set_groups(study: Study, face_groups: Sequence[str], observers: Sequence[tuple[str, str]]) -> None:
-    """`observers` has each observer group's name, and the face group that is its own."""
+    """`observers` has each observer group's name with a face group that is its own, once for each."""
     names = [name.strip() for name, _ in observers]
     if len(face_groups) < 2 or not names or not all(names):
         raise FacespaceError("Choose two or more face groups, and name one or more observer groups.")
-    if len({name.casefold() for name in names}) < len(names):
+    own: dict[str, list[str]] = {name: [] for name in names}
+    for name, group in observers:
+        own[name.strip()].append(group)
+    unclear = (len({*groups}) < len(groups) or NO_OWN_GROUP in groups[1:] for groups in own.values())
+    if len({name.casefold() for name in own}) < len(own) or any(unclear):
         raise FacespaceError("Two observer groups have one name. Change one of them.")
-    own = dict(zip(names, (own for _, own in observers), strict=True))
-    _save_groups(study, face_groups, own, study.settings.renamed)
+    _save_groups(study, face_groups, {name: stored_own(own[name]) for name in own}, study.settings.renamed)
 
 
 def rename_group(study: Study, old: str, new: str) -> None:
@@ -47,7 +51,7 @@ def rename_group(study: Study, old: str, new: str) -> None:
     _save_groups(
         study,
         [*map(now, settings.face_groups)],
-        {now(name): now(own) for name, own in settings.observer_groups.items()},
+        {now(name): renamed_own(own, {old: new}) for name, own in settings.observer_groups.items()},
         {earlier: now(name) for earlier, name in settings.renamed.items()} | {old: new},
     )
 
@@ -104,6 +108,8 @@ def add_protocol(study: Study, name: str, text: str) -> None:
 
 
 def put_aside(study: Study, name: str) -> None:
+    for part in (part for part in study.settings.parts if part.protocol == name):
+        raise FacespaceError(f"{name} is part of the visit {part.visit}. Take it out of study.yaml first.")
     file = study.protocol_files[name]
     (folder := file.with_name(UNUSED)).mkdir(exist_ok=True)
     places = (folder / f"{name}{f'-{n}' * (n > 1)}{file.suffix}" for n in count(1))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -58,7 +59,7 @@ class StudySettings(Settings):
     exclusions: tuple[ManualExclusion, ...] = ()
     analysis: AnalysisOptions = AnalysisOptions()
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
         return parts_of(self.visits)
 

@@ -5,6 +5,8 @@ import pandas as pd
 
 from ...data.loading.inclusion import Exclusion, SessionStatus
 from ...data.loading.labels import of_tasks
+from ...data.recording.attendance import came_outside_hours
+from ...data.recording.session import is_waiting
 from ...protocols.study import QualityRules
 from ...protocols.tasks import all_tasks
 from .records import Records
@@ -44,6 +46,18 @@ def measure_delays(
                 f"it went on {in_units(late)} later than planned, after faces had been learned. To keep it, "
                 "raise max_delay under quality in study.yaml",
             )
+    _check_hours(statuses, rules)
+
+
+def _check_hours(statuses: list[SessionStatus], rules: QualityRules) -> None:
+    for status in statuses:
+        if is_waiting(status.events):
+            status.notes.append("it waits for the visit that has its test")
+        outside = [event for event in status.events if event["event"] == "visit" and event["timing"] != "due"]
+        for event in {event["visit"]: event for event in outside}.values():
+            status.flags.append(flag := came_outside_hours(event))
+            if "off_hours" in rules.exclude:
+                status.leave_out(Exclusion.QUALITY, flag)
 
 
 def in_units(seconds: float) -> str:

@@ -18,7 +18,8 @@ def participants(batch: Batch) -> Result:
     flow = [("Sessions and other files found", len(batch.statuses))]
     flow += [(exclusion.value, -left_out[exclusion]) for exclusion in Exclusion if left_out[exclusion]]
     flow += [("Sessions analysed", len(batch.included))]
-    sample = Counter((status.protocol, status.observer_group, status.sample) for status in batch.included)
+    places = {(s.protocol, s.observer_group, s.sample, s.participant) for s in batch.included}
+    sample = Counter(place[:3] for place in places)
     people = [(protocol, group, count, name) for (protocol, group, name), count in sorted(sample.items())]
     both_ways = [table for sample in batch.samples if len(table := _with_and_without(batch, sample))]
     order = ["comparison", "protocol", "observer_group"]
@@ -51,10 +52,8 @@ def headline_table(data: Dataset) -> pd.DataFrame:
 
 def _with_and_without(batch: Batch, sample: Sample) -> pd.DataFrame:
     included = sample.included
-    present = {status.participant for status in included}  # putting sessions back must not count anyone twice
-    excluded = {
-        s.participant: s for s in sample.statuses if s.exclusion in BY_CHOICE and s.participant not in present
-    }
+    present = {status.place for status in included}  # putting sessions back must not count anyone twice
+    excluded = {s.place: s for s in sample.statuses if s.exclusion in BY_CHOICE and s.place not in present}
     unflagged = [status for status in included if not status.flags]
     others = {"with the excluded put back": [*included, *excluded.values()], "without the flagged": unflagged}
     others = {name: statuses for name, statuses in others.items() if len(statuses) not in (0, len(included))}

@@ -1,6 +1,6 @@
 """Which sessions form one sample. Those of one protocol and design do. Others are pooled only when asked."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,6 +12,7 @@ from ...data.recording.ledgers import session_code
 from ...data.recording.session import Event
 from ...protocols.study import Study
 from ...protocols.tasks import task_named
+from ...protocols.visits import TEST
 from .records import Records
 
 # The main results are also given with these put back.
@@ -39,7 +40,7 @@ class Sample:
 
     @property
     def times(self) -> list[str]:
-        return [str(status.events[0].get("time")) for status in self.statuses if status.events] or ["~"]
+        return [_time(status) for status in self.statuses if status.events] or ["~"]
 
     def shares_scales(self, scales: Mapping[str, str]) -> bool:
         """A table that states no scale is given the benefit of the doubt."""
@@ -85,6 +86,9 @@ def form_samples(
             for name in protocols
             if name not in known
         ]
+    _compare_visits(samples, records, study)
+    for factor, levels in study.settings.compare.items() if study else ():
+        _compare_protocols(samples, factor, levels, cautions)
     samples.sort(
         key=lambda sample: (
             sample.protocols,
@@ -147,6 +151,47 @@ def _join(samples: list[Sample], chosen: list[Sample], cautions: list[str]) -> N
         cautions.append(f"Not all sessions of {names} can be pooled, since their tasks or scales differ.")
 
 
+def _compare_visits(samples: list[Sample], records: Records, study: Study | None) -> None:
+    """Where people did one protocol at several visits, the visit is a factor within people."""
+    for sample in samples:
+        times = Counter(participant for participant, _ in {(s.participant, s.visit) for s in sample.statuses})
+        if max(times.values()) == 1:
+            continue
+        parts = [part for part in study.settings.parts if part.half != TEST] if study else []
+        for status in sample.statuses:
+            listed = [part.visit for part in parts if part.protocol == status.protocol]
+            turn = None if status.visit in listed else records.turn(status)  # as after renaming a visit
+            status.levels["visit"] = listed[turn] if turn in range(len(listed)) else status.visit
+        met = [s.levels["visit"] for s in sorted(sample.statuses, key=lambda s: (_time(s), s.visit))]
+        order = tuple(
+            level for level in dict.fromkeys([*(part.visit for part in parts), *met]) if level in met
+        )
+        for status in sample.statuses:
+            status.level_order["visit"] = order
+
+
+def _compare_protocols(
+    samples: list[Sample], factor: str, levels: Mapping[str, str], cautions: list[str]
+) -> None:
+    """Make one sample of the protocols that are a factor's levels."""
+    named = {level: [each for each in samples if name in each.protocols] for level, name in levels.items()}
+    latest = {level: max(some, key=lambda sample: max(sample.times)) for level, some in named.items() if some}
+    if len({*latest.values()}) < len(latest):
+        cautions.append(f"{listing(levels.values())} are pooled, and so cannot be compared as {factor}.")
+        return
+    statuses = {level: [*sample.statuses] for level, sample in latest.items()}
+    _join(samples, [*latest.values()], cautions)
+    for sample in samples:
+        joined = [level for level, theirs in statuses.items() if theirs[0] in sample.statuses]
+        for level in joined if len(joined) > 1 else ():
+            for status in statuses[level]:
+                status.levels[factor], status.level_order[factor] = level, tuple(joined)
+
+
+def _time(status: SessionStatus) -> str:
+    return str(status.events[0].get("time")) if status.events else ""
+
+
 def _keep_latest_tried(samples: list[Sample]) -> None:
     """A pilot's or a simulation's latest design is the one that is being tried."""
     tried = [sample for sample in samples if sample.statuses[0].kind != "real" and sample.times != ["~"]]
@@ -181,7 +226,7 @@ def _name(samples: list[Sample]) -> Iterator[str]:
 def _leave_out_people_twice(sample: Sample) -> None:
     for question in sample.scales:
         asked = [status for status in sample.statuses if question in status.scales]
-        for same in grouped(asked, lambda status: status.participant):
+        for same in grouped(asked, lambda status: status.place):
             protocols = " and ".join(sorted(status.protocol for status in same))
             for status in same if len(same) > 1 else ():
                 why = (

@@ -16,10 +16,20 @@ class Records:
         self._read: dict[str, tuple[Design, float]] = {}
 
     def header(self, status: SessionStatus) -> Header | None:
-        if file := self._files.get(status.session_id):
+        if session := self._session(status):
             with suppress(FacespaceError):
-                return Session(file.parent, file.stem).header
+                return session.header
         return None
+
+    def turn(self, status: SessionStatus) -> int | None:
+        return session.turn if (session := self._session(status)) else None
+
+    def person_key(self, status: SessionStatus) -> str:
+        return session.person_key if (session := self._session(status)) else ""
+
+    def _session(self, status: SessionStatus) -> Session | None:
+        file = self._files.get(status.session_id)
+        return Session(file.parent, file.stem) if file else None
 
     def design(self, status: SessionStatus) -> Design | None:
         return self._facts(status)[0]
@@ -31,5 +41,5 @@ class Records:
         """Headers are large, so one is read for all the sessions that are known to share a design."""
         key = status.design if is_complete(status.design) else status.session_id
         if key not in self._read and (header := self.header(status)):
-            self._read[key] = Design.recorded(header, self._settings), header.settings.planned_delay
+            self._read[key] = Design.recorded(header, self._settings), header.planned_delay
         return self._read.get(key, (None, None))

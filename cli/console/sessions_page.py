@@ -9,16 +9,19 @@ from PyQt6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QTa
 
 from ...common.errors import FacespaceError
 from ...data.columns import KINDS, Kind
-from ...data.identifiers import valid_id
 from ...data.recording.registry import Registry, add_event, recover_backups
 from ...data.recording.session import Session
-from ...data.recording.status import Entry, Fill
+from ...data.recording.status import Due, Entry, Fill
 from ...data.withdrawal import withdraw, withdrawal_warning
+from ...experiments.session import start
 from ...experiments.session.amend import DesignChangedError, amend
 from ...experiments.session.overview import condition_labels, study_overview
 from ...experiments.session.prepare import Setup
+from ...experiments.visits import sitting
+from ...experiments.visits.course import Course
 from ...protocols.templates import one_of_each_task
 from .counterbalancing import Counterbalancing
+from .due_list import DueList
 from .job import Job
 from .page import Page
 from .widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
@@ -37,11 +40,12 @@ class SessionsPage(Page):
         self.entries: list[Entry] = []
         self._offer: tuple[str, BaseFileLock] | None = None
         self._ready, self._running, self._labels = False, "", []
+        self._checking = ""  # the protocol that was checked last, and so the one at fault
 
         self.kinds, self.banner = QTabBar(), plain_label(bold=True)
         for kind in KINDS:
             self.kinds.addTab(kind.capitalize())
-        self.protocol = Choice([*self.study.protocol_files], one_of_each_task()[0])
+        self.protocol = Choice(self._offered(), next(iter(self.study.settings.visits), one_of_each_task()[0]))
         self.participant, self.group, self.checks = QLineEdit(), Choice(), plain_label()
         self.group.setPlaceholderText("choose")  # no default, since a wrong group spoils a session
         self.windowed = QCheckBox("In a window, not the full screen")
@@ -49,6 +53,7 @@ class SessionsPage(Page):
         self.start.setMinimumHeight(44)
         self.sessions = Listing("ID", "Protocol", "Group", "State", "Trials", "Started", "Notes")
         self.conditions, self.notes = Counterbalancing(), plain_label()
+        self.due = DueList(self._start_visit, self._give_up)
         actions = {"Resume": self._resume, "Add note": self._note, "Correct": self._correct}
         actions |= {"Abandon": self._abandon, "Withdraw": self._withdraw}
         self.buttons = {name: self._button(name, action) for name, action in actions.items()}
@@ -70,7 +75,9 @@ class SessionsPage(Page):
         new.setFixedWidth(280)
         top, body = row(self.kinds, stretch=False), row(new, stretch=False)
         top.addWidget(self.banner, 1)
-        body.addWidget(box("Sessions", self.sessions, self.notes, row(*self.buttons.values())), 1)
+        body.addLayout(
+            column(self.due, box("Sessions", self.sessions, self.notes, row(*self.buttons.values()))), 1
+        )
         body.addWidget(box("Counterbalancing: finished + under way", self.conditions))
         self.setLayout(layout := column(top))
         layout.addLayout(body, 1)
@@ -87,12 +94,20 @@ class SessionsPage(Page):
         rows = self.sessions.selectedIndexes()
         return self.entries[rows[0].row()] if rows and rows[0].row() < len(self.entries) else None
 
+    def _offered(self) -> list[str]:
+        """A person's later visits start from the list of those who are due, so that no ID is typed twice."""
+        study = self.study
+        visits, inside = [*study.settings.visits], {part.protocol for part in study.settings.parts}
+        alone = [name for name in study.protocol_files if self.kind == "pilot" or name not in inside]
+        return (visits if self.kind == "simulated" else visits[:1]) + alone
+
     def refresh(self) -> None:
         study, (words, colour) = self.study, BANNERS[self.kind]
         self.banner.setText(words)
         self.banner.setStyleSheet(f"background: {colour}; color: white; padding: 8px")
         self.start.setText("Simulate one" if self.kind == "simulated" else f"Start {self.kind} session")
-        self.protocol.offer([*study.protocol_files])
+        self.protocol.offer(self._offered())
+        self.due.setVisible(bool(study.settings.visits) and self.kind != "simulated")
         self.group.offer([*study.settings.observer_groups])
         if self._running:
             self.leave()
@@ -120,13 +135,18 @@ class SessionsPage(Page):
                 with Registry.editing(study, self.kind) as registry:
                     self._offer = registry.reserve_id()
                 self.participant.setText(self._offer[0])
-            setup = Setup.load(study, name)
-            self._labels = condition_labels(study, _unfilled(name, "", setup.conditions))
-            setup.faces.check()
-            if self.kind == "real":
-                setup.check_real()
-            cautions = [f"Caution: {caution}" for caution in setup.cautions()]
-            lines = [f"{setup.summary()}.", *(cautions or ["The protocol and its faces are in order."])]
+            course = Course.load(study) if name in study.settings.visits else None
+            setups = [*course.setups.values()] if course else [Setup.load(study, name)]
+            self._labels = condition_labels(setups[0])
+            for setup in setups:
+                self._checking = setup.name
+                setup.faces.check()
+                if self.kind == "real":
+                    setup.check_real()
+            cautions = [f"Caution: {caution}" for setup in setups for caution in setup.cautions()]
+            summary = course.summary(name) if course else setups[0].summary()
+            what = "The visits and their faces" if course else "The protocol and its faces"
+            lines = [f"{summary}.", *(cautions or [f"{what} are in order."])]
         except (FacespaceError, OSError) as error:
             problem, cautions, lines = error, [], [explain(error).replace(str(self.root), self.root.name)]
         self._ready = problem is None
@@ -151,6 +171,8 @@ class SessionsPage(Page):
         study, before, protocol = self.study, self.selected, self.protocol.currentText()
         recover_backups(study)
         seen = study_overview(study, self.kind)
+        protocol = study.settings.parts[0].protocol if protocol in study.settings.visits else protocol
+        self.due.fill(seen.due)
         self.entries = seen.entries[::-1]
         self.sessions.fill([entry[:-1] for entry in self.entries])
         # The selection follows its session, as other booths add rows.
@@ -160,7 +182,7 @@ class SessionsPage(Page):
         fills = {
             group: _unfilled(protocol, group, len(self._labels)) for group in study.settings.observer_groups
         }
-        fills |= {fill.group: fill for fill in seen.fills if fill.protocol == protocol}
+        fills |= {f.group: f for f in seen.fills if (f.protocol, f.site) == (protocol, study.settings.site)}
         sizes = {len(fill.finished) for fill in fills.values()}
         numbered = [f"condition {n + 1}" for n in range(max(sizes))]  # where the design has changed
         self.conditions.fill(self._labels if sizes == {len(self._labels)} else numbered, [*fills.values()])
@@ -177,7 +199,7 @@ class SessionsPage(Page):
             "Resume": state == "interrupted" and self.kind != "simulated",
             "Add note": state not in (None, "withdrawn"),
             "Correct": state not in (None, "running", "damaged", "withdrawn"),
-            "Abandon": state == "interrupted",
+            "Abandon": state in ("interrupted", "waiting"),
             "Withdraw": state not in (None, "running"),  # doing it again finishes what a locked file stopped
         }
         for name, each in self.buttons.items():
@@ -196,16 +218,47 @@ class SessionsPage(Page):
             arguments = ["--n=1", f"--group={group}", *["--window"] * watch, "--", protocol]
             self.command("Simulating", "simulate", *arguments, sort="window" if watch else "work")
             return
-        participant, excludes = valid_id(self.participant.text()), study.protocol(protocol).excludes
-        Registry(study, self.kind).check_newcomer(participant, group, protocol, excludes)
+        registry = Registry(study, self.kind)
+        participant = registry.full_id(self.participant.text())
+        if protocol in study.settings.visits:
+            sitting.admit(registry, protocol, participant, group)
+        else:
+            start.admit(registry, Setup.load(study, protocol), participant, group)
         self._run(protocol, participant, f"--group={group}")
 
     def _resume(self) -> None:
-        if (entry := self.selected) and entry.session:
+        if not (entry := self.selected) or not entry.session:
+            return
+        if visit := sitting.visit_to_resume(
+            Registry(self.study, self.kind), entry.protocol, entry.participant
+        ):
+            self._attend(visit, entry.participant)
+        else:
             self._run(entry.protocol, entry.participant, "--resume", f"--session={entry.session.id}")
 
+    def _start_visit(self, due: Due) -> None:
+        self._attend(due.visit, due.participant)
+
+    def _attend(self, visit: str, participant: str) -> None:
+        attendance, _ = sitting.admit(
+            Registry(self.study, self.kind), visit, participant, None, resuming=True
+        )
+        question = sitting.hours_question(attendance)
+        if not question or confirm(self, question):
+            self._run(visit, participant, "--resume", *["--yes"] * bool(question))
+
+    def _give_up(self, due: Due) -> None:
+        question = (
+            f"Give up on {due.participant}'s remaining visits? Their sessions so far are kept, they cannot "
+            "come back, and their slot goes to someone else."
+        )
+        if confirm(self, question):
+            with Registry.editing(self.study, self.kind) as registry:
+                sitting.drop_out(registry, due.participant)
+            self._list()
+
     def _amend(self) -> None:
-        setup, reason = Setup.load(self.study, self.protocol.currentText()), QLineEdit()
+        setup, reason = Setup.load(self.study, self._checking), QLineEdit()
         note = (
             "This records that the sessions before and after the change form one sample. The report says so."
         )

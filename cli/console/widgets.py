@@ -28,7 +28,7 @@ from ...common.errors import FacespaceError
 
 RED = "#c81e1e"
 STATE_COLOURS = {"running": "#1d4ed8", "interrupted": "#c2410c", "withdrawn": "#6b7280"}
-STATE_COLOURS |= {"damaged": RED, "cannot run": RED}
+STATE_COLOURS |= {"damaged": RED, "cannot run": RED, "overdue": RED, "due now": "#15803d"}
 
 
 class Listing(QTreeWidget):

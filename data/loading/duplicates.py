@@ -12,7 +12,7 @@ from ..identifiers import person
 from .inclusion import Exclusion, SessionStatus, grouped
 from .labels import FACES, of_tasks
 
-_CONTENT = [*FACES, *SHOWN_GROUPS, "question", "studied", "value", "said_old"]
+_CONTENT = [*FACES, *SHOWN_GROUPS, "question", "studied", "value", "said_old", "correct"]
 _PLACE = ["session", "phase", "block", "cycle", "question", "face_group"]
 
 
@@ -118,6 +118,14 @@ def _same_identity(statuses: list[SessionStatus]) -> Iterator[list[SessionStatus
 
 
 def _who(status: SessionStatus) -> Hashable:
-    """Ratings of different questions may be in files of their own."""
+    """Ratings of different questions may be in files of their own, and so are a protocol's visits."""
     who = person(status.participant)
-    return status.kind, status.protocol, status.task, who, frozenset(status.scales)
+    return (
+        status.kind,
+        status.protocol,
+        status.task,
+        who,
+        status.visit,
+        frozenset(status.scales),
+        frozenset(status.levels.items()),
+    )

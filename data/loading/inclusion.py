@@ -16,7 +16,7 @@ from .find_files import Found
 from .read_trials import TrialFile
 
 _FACTS = ("session_id", "participant", "observer_group", "own_group", "protocol", "task", "kind")
-_SETTING = ("stimuli", "stimuli_hash", "design")
+_SETTING = ("stimuli", "stimuli_hash", "design", "site", "visit")
 
 
 class Exclusion(Enum):
@@ -80,6 +80,11 @@ class SessionStatus:
     def label(self) -> str:
         """With its folder, since booths' files may share a name."""
         return f"{self.file.parent.name}/{self.file.name}"
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """No two sessions of one sample have the same."""
+        return self.participant, *(self.levels[factor] for factor in sorted(self.levels))
 
     def leave_out(self, exclusion: Exclusion, reason: str) -> None:
         if not self.reason:

@@ -27,12 +27,16 @@ class Design:
 
     @classmethod
     def of(
-        cls, protocol: Protocol, groups: tuple[str, ...], images: Iterable[ShownImage], seed: int | str | None
+        cls,
+        protocol: Protocol,
+        groups: tuple[str, ...],
+        images: Iterable[ShownImage],
+        seed: int | str | None,
+        schedule: str = "",
     ) -> Self:
         matters = task_named(protocol.task).seed_is_design
-        return cls(
-            design_settings(protocol) | {"face_groups": groups}, frozenset(images), seed if matters else None
-        )
+        of_the_study = {"face_groups": groups} | ({"visits": schedule} if schedule else {})
+        return cls(design_settings(protocol) | of_the_study, frozenset(images), seed if matters else None)
 
     @classmethod
     def recorded(cls, header: Header, study: StudySettings | None) -> Self:
@@ -47,9 +51,8 @@ class Design:
             for face, expression, group in faces_shown(header.plan, practice=False)
         ]
         images = (image._replace(group=names.get(image.group, image.group)) for image in images)
-        return cls.of(
-            header.settings, tuple(names.get(group, group) for group in header.face_groups), images, seed
-        )
+        groups = tuple(names.get(group, group) for group in header.face_groups)
+        return cls.of(header.settings, groups, images, seed, header.schedule)
 
     @property
     def fingerprint(self) -> str:

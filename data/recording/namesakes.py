@@ -8,7 +8,7 @@ from .session import Session
 def may_be_several_people(sessions: Iterable[Session]) -> bool:
     """Whether sessions under one ID were begun as different people, or cannot be one person's."""
     whole = [session for session in sessions if session.state != "damaged"]
-    protocols = [session.protocol for session in whole]
+    protocols = [(session.protocol, session.turn) for session in whole]
     done = {session.protocol for session in whole if session.state != "declined"}
     # The key decides where there is one. Format 1 has none.
     unkeyed = [session for session in whole if not session.person_key and session.protocol in done]

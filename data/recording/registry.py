@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 
@@ -66,6 +66,26 @@ class Registry:
                 f"Another facespace is keeping {study.data / kind} busy. Try again."
             ) from error
 
+    @property
+    def at_this_site(self) -> list[Session]:
+        """Each site fills slots of its own. Sessions from before it had a name are its own too."""
+        return [session for session in self.sessions if session.site in ("", self.study.settings.site)]
+
+    def full_id(self, typed: str) -> str:
+        """At a site, a new ID opens with its name, so that no other site can give out the same."""
+        participant, opening = valid_id(typed), self._opening
+        known = self.of(participant) or self._has_withdrawn(participant)
+        if known or participant.casefold().startswith(opening.casefold()):
+            return participant
+        return valid_id(opening + participant)
+
+    @property
+    def _opening(self) -> str:
+        return f"{self.study.settings.site}-" if self.study.settings.site else ""
+
+    def _has_withdrawn(self, participant: str) -> bool:
+        return any(person(entry["participant"]) == person(participant) for entry in self.withdrawals)
+
     def of(self, participant: str) -> list[Session]:
         wanted = person(participant)
         return [session for session in self.sessions if person(session.participant) == wanted]
@@ -78,15 +98,21 @@ class Registry:
         return next((session.person_key for session in self.of(participant)), secrets.token_hex(4))
 
     def find(self, participant: str, protocol: str, session_id: str | None = None) -> Session:
-        """The one session that fits. Merged booths can have two, and then `session_id` chooses."""
-        theirs = [session for session in self.of(participant) if session.protocol == protocol]
+        """The one session that fits. Visits and merged booths can give two, and `session_id` chooses."""
+        sessions = self.of(participant) or self.of(self._opening + participant)
+        theirs = [session for session in sessions if session.protocol == protocol]
         if not theirs:
             others = [session.participant for session in self.sessions if session.protocol == protocol]
             raise FacespaceError(
                 f"'{participant}' has no {self.kind} {protocol} session. Those who have: "
                 f"{listing(others) or 'nobody'}."
             )
-        chosen = [session for session in theirs if session_id is None or is_named(session.id, session_id)]
+        chosen = [s for s in theirs if session_id in (None, s.visit) or is_named(s.id, session_id)]
+        if len(chosen) != 1 and len(theirs) > 1 and not may_be_several_people(theirs):
+            raise FacespaceError(
+                f"'{participant}' did {protocol} at several visits. Choose one with --session: "
+                f"{listing(session.visit or session.id for session in theirs)}."
+            )
         if len(chosen) != 1:
             raise FacespaceError(several_people(participant, theirs, "Choose one with --session"))
         return chosen[0]
@@ -97,8 +123,9 @@ class Registry:
             w["participant"] for w in self.withdrawals
         ]
         # An ID from the study's history may be in somebody's notes, so go on from the highest.
-        prefix = _PREFIXES[self.kind]
-        used = [int(match[1]) for name in names if (match := re.fullmatch(rf"{prefix}(\d+)", name, re.I))]
+        prefix = self._opening + _PREFIXES[self.kind]
+        numbered = re.compile(rf"{re.escape(prefix)}(\d+)", re.I)
+        used = [int(match[1]) for name in names if (match := numbered.fullmatch(name))]
         numbers = count(max(used, default=0) + 1)
         while True:
             participant = f"{prefix}{next(numbers):03}"
@@ -107,9 +134,17 @@ class Registry:
                 reservation.acquire(timeout=0)
                 return participant, reservation
 
-    def check_newcomer(self, participant: str, group: str, protocol: str, excludes: tuple[str, ...]) -> None:
-        """Refuse an ID that may not begin this protocol."""
-        if any(person(entry["participant"]) == person(participant) for entry in self.withdrawals):
+    def next_id(self) -> str:
+        """For use while editing, when nobody else can take it before its session is on record."""
+        participant, reservation = self.reserve_id()
+        reservation.release()
+        return participant
+
+    def check_newcomer(
+        self, participant: str, group: str, protocol: str, excludes: tuple[str, ...], turn: int = 0
+    ) -> None:
+        """Refuse an ID that may not begin this protocol, or this later `turn` at it."""
+        if self._has_withdrawn(participant):
             raise FacespaceError(f"'{participant}' has withdrawn, and the ID is not given out again.")
         earlier = self.of(participant)
         if may_be_several_people(earlier):
@@ -117,13 +152,13 @@ class Registry:
                 several_people(participant, earlier, "Give one another ID with 'facespace correct'")
             )
         for session in earlier:
-            if session.protocol == protocol:
+            if (session.protocol, session.turn) == (protocol, turn):
                 mend = "Add --resume to go on with it" if session.state == "interrupted" else "Use another ID"
                 raise FacespaceError(
                     f"'{session.participant}' already has a {protocol} session ({session.state}). {mend}."
                 )
         for session in earlier:
-            if session.protocol in excludes and session.state != "declined":
+            if session.protocol in {*excludes} - {protocol} and session.state != "declined":
                 raise FacespaceError(
                     f"'{session.participant}' has done {session.protocol}, which {protocol} excludes. "
                     "If this is another person, use another ID."
@@ -144,14 +179,11 @@ class Registry:
 
     def slots(self, protocol: str, group: str) -> list[int]:
         """The counterbalancing slots that are taken."""
-        return [each.summary.slot for each in self.holding_slots(protocol) if each.observer_group == group]
+        theirs = (each for each in self.at_this_site if each.protocol == protocol and self.holds_slot(each))
+        return [each.summary.slot for each in theirs if each.observer_group == group]
 
     def next_slot(self, protocol: str, group: str, conditions: int) -> int:
-        """The first free slot in the emptiest condition of the design."""
-        taken = self.slots(protocol, group)
-        fill = Counter(slot % conditions for slot in taken)
-        condition = min(range(conditions), key=fill.__getitem__)
-        return next(slot for slot in count(condition, conditions) if slot not in taken)
+        return free_slot(self.slots(protocol, group), conditions)
 
     def add(self, header: Header, held: ExitStack) -> Session:
         """Put a new session on record. It is this process's until `held` is closed."""
@@ -168,11 +200,17 @@ class Registry:
         )  # without the plan, which is large
         return session
 
+    def read_again(self, session: Session) -> None:
+        """After its files have changed."""
+        self.sessions[self.sessions.index(session)] = Session(
+            self.folder, session.id, self.study.settings.renamed
+        )
+
     def correct(self, session: Session, participant: str | None, group: str | None) -> None:
         """Mend a mistyped ID or group. The rows stay as written, and readers apply the correction."""
         if not participant and not group:
             raise FacespaceError("Give the right ID, the right group, or both.")
-        participant = valid_id(participant) if participant else session.participant
+        participant = self.full_id(participant) if participant else session.participant
         group = self.study.observer_group(group or session.observer_group)
         same_id, namesakes = person(participant) == person(session.participant), self.of(session.participant)
         if may_be_several_people(namesakes):  # only the sessions that are known to be this person's
@@ -180,23 +218,37 @@ class Registry:
                 each for each in namesakes if each == session or "" != each.person_key == session.person_key
             ]
         else:  # a person has one group, so it changes in all their sessions. An ID may be wrong in one alone
-            mended = namesakes if same_id else [session]
+            mended = namesakes if same_id else self._same_slip(session, participant)
         self.sessions = [other for other in self.sessions if other not in (namesakes if same_id else mended)]
         for each in () if same_id else mended:
-            self.check_newcomer(participant, group, each.protocol, excludes=())
+            self.check_newcomer(participant, group, each.protocol, (), each.turn)
         key = session.person_key if same_id else self.person_key(participant)
         facts = {"observer_group": group, "own_group": self.study.settings.observer_groups[group]}
         for each in mended:
             add_event(each, "correction", participant=participant, person_key=key, **facts)
 
+    def _same_slip(self, session: Session, participant: str) -> list[Session]:
+        """An ID is typed once for a visit. If nobody has the right one, it was wrong from the first visit."""
+        theirs = [each for each in self.of(session.participant) if each.visit and session.visit]
+        return [each for each in theirs if each.visit == session.visit or not self.of(participant)] or [
+            session
+        ]
+
     def abandon(self, session: Session) -> None:
         """Give up on an unfinished session, so that its slot is given out again."""
-        if session.state != "interrupted":
+        if session.state not in ("interrupted", "waiting"):
             raise FacespaceError(
                 f"Only an interrupted session can be abandoned, and this is {session.state}."
             )
         with session.hold():
             add_event(session, "abandoned")
+
+
+def free_slot(taken: Collection[int], conditions: int) -> int:
+    """The first free slot in the emptiest condition of a design."""
+    fill = Counter(slot % conditions for slot in taken)
+    condition = min(range(conditions), key=fill.__getitem__)
+    return next(slot for slot in count(condition, conditions) if slot not in taken)
 
 
 def new_session_id(participant: str, protocol: str) -> str:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -25,10 +26,11 @@ FORMAT_VERSION = 3
 SESSION_ID = re.compile(r"(?P<participant>[^~]+)~(?P<protocol>.+)~[0-9a-f]{8}")
 
 Event = dict[str, Any]
-State = Literal["running", "finished", "interrupted", "abandoned", "declined", "damaged"]
+State = Literal["running", "finished", "waiting", "interrupted", "abandoned", "declined", "damaged"]
 _NEEDED = {
     "answer": {"item", "response", "label"},
     "note": {"text"},
+    "visit": {"visit", "hours", "timing"},
     "withdrawn": {"participant", "kind", "sessions"},
     "amendment": {"time", "protocol", "reason", "changes", "sessions", "design"},
 }
@@ -53,6 +55,11 @@ class Summary(BaseModel, frozen=True, defer_build=True):
     stimuli_hash: str
     planned_trials: int
     person_key: str = ""  # the same in all of one person's sessions, and blank in format 1
+    # Formats 1 and 2 lack these.
+    site: str = ""
+    visit: str = ""  # the one in which it began
+    waits_for: str = ""  # the visit that has its test, if it stops after the faces are learned
+    turn: int = 0  # how many sessions of this protocol the person had before
 
 
 class Header(Summary, frozen=True):
@@ -75,11 +82,19 @@ class Header(Summary, frozen=True):
     # Format 1 lacks these two.
     study_seed: int | None = None
     design_images: list[ShownImage] | None = None  # those that the design shows to anyone, practice aside
+    schedule: str = ""  # the visits up to the protocol's end, which are part of its design
+    longest_wait: float | None = None  # the seconds that they allow before the test, if they set a limit
 
     @cached_property
     def settings(self) -> Protocol:
         """The protocol as it was when the session began."""
         return task_named(self.protocol["task"]).protocol.model_validate(self.protocol)
+
+    @property
+    def planned_delay(self) -> float:
+        """The most seconds that are planned from the end of learning to the test, at any level."""
+        wait = (inf if self.longest_wait is None else self.longest_wait) if self.waits_for else 0
+        return max(wait, *(settings.planned_delay for settings in self.settings.in_every_cell()))
 
 
 H = TypeVar("H", bound=Summary)
@@ -117,6 +132,14 @@ def corrections(events: list[Event]) -> dict[str, str]:
     columns = ("participant", "observer_group", "own_group")
     mended = [event for event in events if event["event"] == "correction"]
     return {column: event[column] for event in mended for column in columns if column in event}
+
+
+def is_waiting(events: list[Event]) -> bool:
+    """Whether a session has stopped as planned, and has been neither taken up nor given up since."""
+    turns = [
+        event["event"] for event in events if event["event"] in ("waiting", "resume", "end", "abandoned")
+    ]
+    return turns[-1:] == ["waiting"]
 
 
 def count_rows(trials: bytes) -> int:
@@ -196,7 +219,33 @@ class Session:
     @property
     def person_key(self) -> str:
         corrected = [event["person_key"] for event in self.events if "person_key" in event]
-        return corrected[-1] if corrected else "" if self.state == "damaged" else self.summary.person_key
+        return corrected[-1] if corrected else self._summarised("person_key")
+
+    def _summarised(self, name: str) -> Any:
+        return Summary.model_fields[name].default if self.state == "damaged" else getattr(self.summary, name)
+
+    @property
+    def site(self) -> str:
+        return self._summarised("site")
+
+    @property
+    def visit(self) -> str:
+        return self._summarised("visit")
+
+    @property
+    def waits_for(self) -> str:
+        return self._summarised("waits_for")
+
+    @property
+    def turn(self) -> int:
+        return self._summarised("turn")
+
+    def has(self, event: str) -> bool:
+        return any(each["event"] == event for each in self.events)
+
+    @property
+    def is_waiting(self) -> bool:
+        return is_waiting(self.events)
 
     @property
     def trials_done(self) -> int:
@@ -215,13 +264,13 @@ class Session:
             return "finished"
         if "abandoned" in happened:
             return "abandoned"
-        return "running" if self._is_held() else "interrupted"
+        return "running" if self._is_held() else "waiting" if self.is_waiting else "interrupted"
 
     @property
     def holds_slot(self) -> bool:
         if self.state == "abandoned":  # with every trial done, it is analysed all the same
             return self.trials_done == self.summary.planned_trials
-        return self.state in ("running", "interrupted", "finished")
+        return self.state in ("running", "waiting", "interrupted", "finished")
 
     def _is_held(self) -> bool:
         try:

@@ -31,8 +31,9 @@ class SessionWriter:
     def __init__(self, session: Session) -> None:
         self.session = session
         header, protocol = session.header, session.header.settings
-        self._columns, self.earlier_rows = read_recorded_rows(session, session_columns(protocol))
-        constants = header.model_dump(include={*self._columns} - {"protocol"}) | {
+        columns = session_columns(protocol, header.site, header.visit)
+        self._columns, self.earlier_rows = read_recorded_rows(session, columns)
+        constants = header.model_dump(include={*self._columns} - {"protocol", "visit"}) | {
             "protocol": header.protocol_name,
             "task": protocol.task,
             "stimuli": protocol.stimuli,
@@ -71,7 +72,8 @@ class SessionWriter:
     def close(self) -> Path | None:
         """Finish writing. Gives the local folder if rows are still waiting there."""
         self.session.file(".csv").write_bytes(self._trials())
-        self.session.file(".jsonl").write_bytes(b"".join(self._events))
+        with self.session.file(".jsonl").open("ab") as events:
+            events.writelines(self._events)
 
 
 class SafeSessionWriter(SessionWriter):

@@ -110,6 +110,7 @@ class PsychoPyScreen(TimedScreen):
     def load(self, faces: FaceSet, steps: list[Step], views: list[View]) -> dict[str, Any]:
         """Lay a session out, refusing what does not fit. Gives the facts of the display, for the record."""
         # Read now, since the study folder may vanish during the session.
+        self._pictures.clear()  # of an earlier session in this window
         self._images = {shown: faces.image(*shown) for shown in faces.hashes}
         monitor = round(self.window.winHandle.screen.width * self._density)
         self.layout = lay_out(self._display, self.size, monitor, faces, steps, views)

@@ -7,6 +7,7 @@ from ...data.recording.design import Design, is_complete
 from ...data.recording.ledgers import AMENDMENTS, add_entry, ledger_files, read_ledger, session_code
 from ...data.recording.registry import Registry
 from ...data.recording.session import Session, corrections
+from ...protocols.own_groups import own_groups, renamed_own
 from ...protocols.tasks.declaration import Row
 
 if TYPE_CHECKING:
@@ -45,7 +46,9 @@ def check_groups(registry: Registry) -> None:
     for old in sorted(sessions.keys() - settings.observer_groups.keys()):
         own = corrections(sessions[old].events).get("own_group", sessions[old].header.own_group)
         for new, its_own in settings.observer_groups.items():
-            if new not in sessions and its_own == settings.renamed.get(own, own):
+            if new not in sessions and {*own_groups(its_own)} == {
+                *own_groups(renamed_own(own, settings.renamed))
+            }:
                 raise FacespaceError(
                     f"The observer group {old} has real sessions, but study.yaml now has {new} in its place. "
                     f"If they are one group, add 'renamed: {{{old}: {new}}}' there. If they are two, list "

@@ -2,7 +2,7 @@
 
 import platform
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -16,6 +16,7 @@ from ...data.columns import check_factor_names
 from ...data.recording.design import Design, faces_shown, session_seed
 from ...data.recording.registry import Registry, new_session_id
 from ...data.recording.session import Header, ShownImage, now
+from ...protocols.factors import cells
 from ...protocols.study import Study
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row, rows_by_phase
@@ -26,6 +27,8 @@ from ...stimuli.study_faces import load_face_set
 from .. import tasks
 from ..steps import Step
 from ..tasks.counterbalancing import Assignment
+from ..visits.allotment import Faces, Met
+from ..visits.met_faces import check_unmet
 from .amend import check_groups, check_unchanged
 from .left_out import left_out
 
@@ -36,10 +39,21 @@ class Setup:
     name: str
     protocol: Protocol
     faces: FaceSet
+    met: Met = ((Faces(),),)  # the faces that it leaves out, since people meet them elsewhere in the visits
+    schedule: str = ""  # the visits up to its end
     _fingerprints: dict[str, str] = field(default_factory=dict, init=False)  # by kind of session
+    _shown: dict[tuple[Faces, bool], Faces] = field(default_factory=dict, init=False)
 
     @classmethod
-    def load(cls, study: Study, name: str) -> Self:
+    def load(cls, study: Study, name: str) -> "Setup":
+        """As the study's visits have it."""
+        from ..visits.course import in_course
+
+        return in_course(cls.alone(study, name))
+
+    @classmethod
+    def alone(cls, study: Study, name: str, face_set: Callable[[str], FaceSet] | None = None) -> Self:
+        """As its own file has it."""
         protocol = study.protocol(name)
         file = study.protocol_files[name]
         try:
@@ -52,7 +66,7 @@ class Setup:
                         f"excludes names '{other}', which is not a protocol. Did you mean '{meant}'?"
                     )
             check_factor_names(protocol)
-            faces = load_face_set(study, protocol.stimuli)
+            faces = face_set(protocol.stimuli) if face_set else load_face_set(study, protocol.stimuli)
             setup = cls(study, name, tasks.read_tables(protocol, study.root, faces), faces)
             setup.stimulus_hashes([row for plan in setup.example_plans for row in plan])
         except FacespaceError as error:
@@ -63,9 +77,13 @@ class Setup:
     def groups(self) -> tuple[str, ...]:
         return self.study.settings.face_groups
 
-    @property
+    @cached_property
     def conditions(self) -> int:
-        return tasks.conditions(self.protocol, self.groups)
+        return tasks.conditions(self.protocol, self.groups) * len(self.met[0])
+
+    @property
+    def between_cells(self) -> int:
+        return len(cells(self.protocol.between))
 
     @cached_property
     def _candidates(self) -> pd.DataFrame:
@@ -79,7 +97,18 @@ class Setup:
         people = self.faces.faces.index[~self.faces.faces["average"]]
         return frozenset(face for face in people for image in needed if not self.faces.has(face, image))
 
-    def plan(self, slot: int, seed: int) -> list[Row]:
+    def plan(self, slot: int, seed: int, turn: int = 0) -> list[Row]:
+        """`turn` counts the person's earlier sessions of this protocol."""
+        return self._plan(self.protocol, *self._rotated(slot, turn), seed)
+
+    def _rotated(self, slot: int, turn: int) -> tuple[Faces, int]:
+        """The faces to leave out, and what is left of the slot. They change after the between levels do."""
+        rotations = self.met[turn % len(self.met)]
+        rest, level = divmod(slot, self.between_cells)
+        rest, rotation = divmod(rest, len(rotations))
+        return rotations[rotation], rest * self.between_cells + level
+
+    def _plan(self, protocol: Protocol, met: Faces, slot: int, seed: int) -> list[Row]:
         settings = self.study.settings
         assignment = Assignment(
             self.groups,
@@ -87,9 +116,27 @@ class Setup:
             slot,
             np.random.default_rng(seed),
             settings.renamed,
-            lacking=self._lacking,
+            met,
+            self._lacking,
         )
-        return tasks.plan(self.protocol, self._candidates, assignment)
+        return tasks.plan(protocol, self._candidates, assignment)
+
+    def faces_without(self, met: Faces, practice: bool = True) -> Faces:
+        """Those that anyone is shown, when these are left out."""
+        key = met, practice and bool(self.protocol.practice)
+        if key not in self._shown:
+            protocol = self.protocol if practice else self.protocol.model_copy(update={"practice": None})
+            slots = range(tasks.conditions(protocol, self.groups))
+            plans = (self._plan(protocol, met, slot, seed=0) for slot in slots)
+            self._shown[key] = Faces(face for plan in plans for face, *_ in faces_shown(plan))
+        return self._shown[key]
+
+    def faces_in(self, slot: int, turn: int = 0) -> Faces:
+        return self.faces_without(self._rotated(slot, turn)[0])
+
+    @property
+    def every_face(self) -> Faces:
+        return Faces().union(*(self.faces_without(met) for rotations in self.met for met in rotations))
 
     @cached_property
     def example_plans(self) -> list[list[Row]]:
@@ -102,11 +149,11 @@ class Setup:
 
     @cached_property
     def design(self) -> Design:
-        plans = (self.plan(slot, seed=0) for slot in range(self.conditions))
+        plans = (self.plan(slot, 0, turn) for slot in range(self.conditions) for turn in range(len(self.met)))
         shown = {face for plan in plans for face in faces_shown(plan, practice=False)}
         self._check_present({each[:2] for each in shown})
         images = (ShownImage(*each, self.faces.hashes[each[:2]]) for each in shown)
-        return Design.of(self.protocol, self.groups, images, self.study.settings.seed)
+        return Design.of(self.protocol, self.groups, images, self.study.settings.seed, self.schedule)
 
     def fingerprint(self, registry: Registry) -> str:
         """A design keeps the fingerprint under which it was first recorded, whichever release made it."""
@@ -137,12 +184,14 @@ class Setup:
                 f"{image_format.average_of}. Prepare the set with 'average_of: {shown}' in a --format file."
             )
 
-    def example_steps(self) -> list[Step]:
+    def example_scripts(self, protocol: Protocol | None = None) -> Iterator[list[Step]]:
+        """`protocol` may differ from the setup's own in its presentation."""
+        for plan in self.example_plans:
+            yield tasks.script(protocol or self.protocol, plan, self.groups[0], self.groups)
+
+    def example_steps(self, protocol: Protocol | None = None) -> list[Step]:
         """Steps of every kind that anyone may meet, for laying a window out."""
-        scripts = (
-            tasks.script(self.protocol, plan, self.groups[0], self.groups) for plan in self.example_plans
-        )
-        return [step for script in scripts for step in script]
+        return [step for script in self.example_scripts(protocol) for step in script]
 
     def summary(self) -> str:
         """Such as `360 trials (120 study, 240 test), about 62 min`."""
@@ -152,12 +201,8 @@ class Setup:
             if len(phases) > 1
             else ""
         )
-        scripts = (
-            tasks.script(self.protocol, plan, self.groups[0], self.groups) for plan in self.example_plans
-        )
-        seconds = max(map(tasks.expected_seconds, scripts))
-        length = f"{seconds / 60:.0f} min" if seconds > 120 else f"{seconds:.0f} s"
-        return f"{len(self.example_plan)} trials{parts}, about {length}"
+        seconds = max(map(tasks.expected_seconds, self.example_scripts()))
+        return f"{len(self.example_plan)} trials{parts}, {about(seconds)}"
 
     def _check_present(self, shown: set[tuple[str, str]]) -> None:
         if lacking := [
@@ -185,15 +230,36 @@ class Setup:
         seed: int | None = None,
     ) -> Header:
         """A newcomer's record, in the next counterbalancing slot, under the next ID if none is given."""
-        if participant is None:
-            participant, reservation = registry.reserve_id()
-            reservation.release()  # the registry is locked until the session is on record
-        registry.check_newcomer(participant, group, self.name, self.protocol.excludes)
+        participant = participant or registry.next_id()
+        self.admit(registry, participant, group)
         registry.left_out = left_out(self.study, registry.kind, registry.sessions)
         slot = registry.next_slot(self.name, group, self.conditions)
-        who = participant if seed is None else (group, slot)  # a simulation repeats from its seed alone
-        own_seed = session_seed(self.study.settings.seed, seed, registry.kind, self.name, who)
-        plan = self.plan(slot, own_seed)
+        return self.record(registry, participant, group, display, slot, seed)
+
+    def admit(self, registry: Registry, participant: str, group: str) -> None:
+        """Refuse someone who may not do this protocol by itself."""
+        registry.check_newcomer(participant, group, self.name, self.protocol.excludes)
+        if earlier := registry.of(participant):
+            check_unmet(self, self.every_face, earlier)
+
+    def record(
+        self,
+        registry: Registry,
+        participant: str,
+        group: str,
+        display: dict[str, Any],
+        slot: int,
+        seed: int | None = None,
+        turn: int = 0,
+    ) -> Header:
+        """The record of a session in a given slot."""
+        site = self.study.settings.site
+        # A simulation repeats from its seed alone.
+        who = participant if seed is None else (group, slot, *[site] * bool(site))
+        own_seed = session_seed(
+            self.study.settings.seed, seed, registry.kind, self.name, (who, turn) if turn else who
+        )
+        plan = self.plan(slot, own_seed, turn)
         return Header(
             session_id=new_session_id(participant, self.name),
             kind=registry.kind,
@@ -204,6 +270,9 @@ class Setup:
             face_groups=self.groups,
             protocol_name=self.name,
             protocol=self.protocol.model_dump(mode="json"),
+            site=site,
+            turn=turn,
+            schedule=self.schedule,
             slot=slot,
             cells=self.conditions,
             seed=own_seed,
@@ -219,6 +288,10 @@ class Setup:
             planned_trials=len(plan),
             plan=plan,
         )
+
+
+def about(seconds: float) -> str:
+    return f"about {seconds / 60:.0f} min" if seconds > 120 else f"about {seconds:.0f} s"
 
 
 def check_consent(protocol: Protocol, mend: str) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ...data.recording.session import Event
 from ...data.recording.writer import SessionWriter
+from ...protocols.tasks import task_named
+from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
 from ..steps import Form, Page, Step, Trial
 from ..tasks import CONSENT
@@ -32,9 +34,22 @@ def position(steps: list[Step], writer: SessionWriter) -> Position:
 
     timed = [row for row in writer.earlier_rows if row["onset"] is not None]
     last_seen = timed[-1]["onset"] + timed[-1]["duration"] if timed else 0
-    return Position(
-        cut, _reminders(steps[:passed], rest) + rest, row, last_seen, timed[-1]["phase"] if timed else None
-    )
+    phase = timed[-1]["phase"] if timed else None
+    if (
+        writer.session.has("waiting")
+        and phase in task_named(writer.session.header.settings.task).learning_phases
+    ):
+        phase = None  # a wait that was planned is no gap
+    return Position(cut, _reminders(steps[:passed], rest) + rest, row, last_seen, phase)
+
+
+def before_test(steps: list[Step], protocol: Protocol) -> list[Step]:
+    """The steps up to the last trial in which faces are learned."""
+    learning = task_named(protocol.task).learning_phases
+    ends = [
+        n + 1 for n, step in enumerate(steps) if isinstance(step, Trial) and step.rows[0]["phase"] in learning
+    ]
+    return steps[: max(ends, default=0)]
 
 
 def _rows_spent(events: list[Event], written: int) -> int:

@@ -1,6 +1,7 @@
 """The one runner: it takes a person, or a simulated responder, through the steps of any task."""
 
 from contextlib import suppress
+from itertools import zip_longest
 from math import ceil, inf
 
 from ...data.recording.session import now
@@ -9,7 +10,7 @@ from ..display.interface import ESCAPE, Cue, Screen
 from ..display.layout import paged, pause_page
 from ..steps import Ask, Countdown, Form, Page, Step, Trial, View
 from ..tasks import CONSENT, script
-from .resume import Position, position
+from .resume import Position, before_test, position
 from .schedule import PausedError, Schedule, StoppedError
 from .trial import TrialRun
 
@@ -19,7 +20,10 @@ FAREWELL = 10.0  # the longest that the last page stays
 
 
 class Runner:
-    def __init__(self, screen: Screen, writer: SessionWriter, resuming: bool = False) -> None:
+    def __init__(
+        self, screen: Screen, writer: SessionWriter, resuming: bool = False, waited: float | None = None
+    ) -> None:
+        """`waited` is a simulation's seconds since the last trial. A person's are on the clock."""
         header = writer.session.header
         self._screen, self._schedule, self._writer = screen, Schedule(screen), writer
         self._protocol = header.settings
@@ -30,10 +34,11 @@ class Runner:
         self._between_trials = True  # whether the record says that no trial is on the screen
         self._after_gap = resuming
         if resuming:
-            self._take_up(position(self._steps, writer))
+            self._take_up(position(self._steps, writer), waited)
 
-    def _take_up(self, position: Position) -> None:
+    def _take_up(self, position: Position, waited: float | None) -> None:
         elapsed = (now() - self._writer.session.header.started).total_seconds()
+        elapsed = elapsed if waited is None else position.last_seen + waited
         # With a clock that is behind, the gap cannot be known, and counts as none.
         self._start -= max(elapsed, position.last_seen)
         if elapsed < position.last_seen:
@@ -44,10 +49,14 @@ class Runner:
         self._writer.add_event("resume", gap=gap, trial=position.next_row + 1, interrupted=len(position.cut))
         self._writer.add_rows([row | {"interrupted": 1} for row in position.cut])
 
-    def run(self) -> str:
-        """Run to the end, or until stopped. Gives the last event: end, declined, quit or closed."""
+    def run(self, until_test: bool = False, farewell: str | None = None) -> str:
+        """Run to the end, or until stopped. Gives the last event: end, waiting, declined, quit or closed.
+
+        `farewell` takes the place of the protocol's last page. If it is blank, there is none.
+        """
+        steps = before_test(self._steps, self._protocol) if until_test else self._steps
         try:
-            for step, upcoming in zip(self._steps, [*self._steps[1:], None], strict=True):
+            for step, upcoming in zip_longest(steps, steps[1:]):
                 while not self._attempt(step, upcoming):
                     pass
         except StoppedError as stop:
@@ -55,9 +64,13 @@ class Runner:
             if ending == "declined" and self._protocol.consent:
                 self._farewell(self._protocol.consent.declined)
             return ending
-        self._writer.add_event("end")
-        self._farewell(self._protocol.texts.finished)
-        return "end"
+        if until_test:
+            self._leave_trials("waiting")
+        else:
+            self._writer.add_event("end")
+        if text := self._protocol.texts.finished if farewell is None else farewell:
+            self._farewell(text)
+        return "waiting" if until_test else "end"
 
     def _attempt(self, step: Step, upcoming: Step | None) -> bool:
         """Whether the step is over. After a pause it may need another go."""

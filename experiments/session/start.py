@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...common.errors import FacespaceError, listing
 from ...data.columns import Kind
-from ...data.identifiers import valid_id
+from ...data.recording.attendance import Attendance
 from ...data.recording.local_backup import backup_folder
 from ...data.recording.registry import Registry, add_event, recover_backups
 from ...data.recording.safe_writes import check_writable
@@ -24,6 +24,7 @@ from ..display.interface import OpenWindow, Screen
 from ..display.layout import views_of
 from ..steps import Step
 from ..tasks import script
+from ..visits.course import Course
 from .prepare import Setup, check_consent
 from .runner import Runner
 
@@ -31,7 +32,7 @@ from .runner import Runner
 @dataclass(frozen=True)
 class Outcome:
     session: Session
-    ending: str  # end, declined, quit or closed
+    ending: str  # end, waiting, declined, quit or closed
     kept_locally: Path | None  # where rows wait if the study folder could not be reached
 
     def __str__(self) -> str:
@@ -40,6 +41,7 @@ class Outcome:
         stopped = f"{who} stopped early. The trials so far are saved, and it can be resumed (--resume)."
         words = {
             "end": f"{who} is finished. The trials are in {session.file('.csv')}",
+            "waiting": f"{who} waits for its test.",
             "declined": f"{session.participant} declined consent. No answers were stored.",
             "closed": f"The window was closed. {stopped}",
         }.get(self.ending, stopped)
@@ -52,6 +54,18 @@ class Outcome:
         return words
 
 
+class Material(NamedTuple):
+    """What a window must hold for one session."""
+
+    protocol: Protocol
+    faces: FaceSet
+    steps: list[Step]
+
+    def load(self, screen: Screen) -> dict[str, Any]:
+        """Refuses a step that does not fit, and gives the facts of the display."""
+        return screen.load(self.faces, self.steps, list(views_of(self.steps, self.protocol)))
+
+
 def begin(
     study: Study, name: str, participant: str | None, group: str | None, kind: Kind, open_window: OpenWindow
 ) -> Outcome:
@@ -59,20 +73,34 @@ def begin(
     setup, group = Setup.load(study, name), study.observer_group(group)
     setup.faces.check()
     if kind == "real":
+        check_outside_visits(study, name)
         setup.check_real()
         for caution in setup.cautions():
             print(f"Caution: {caution}", flush=True)
     check_folders(study, kind)
     if participant is not None:
-        participant = valid_id(participant)
-        Registry(study, kind).check_newcomer(participant, group, name, setup.protocol.excludes)
+        participant = admit(Registry(study, kind), setup, participant, group)
     with ExitStack() as held:
-        screen, display = held.enter_context(
-            loaded_window(study, setup.protocol, setup.faces, setup.example_steps(), open_window)
-        )
+        screen = held.enter_context(window(study, open_window))
+        display = Material(setup.protocol, setup.faces, setup.example_steps()).load(screen)
         with Registry.editing(study, kind) as registry:
             session = registry.add(setup.header(registry, participant, group, display), held)
-        return _run(session, screen, resuming=False)
+        return run_session(session, screen, resuming=False)
+
+
+def check_outside_visits(study: Study, name: str) -> None:
+    for part in (part for part in study.settings.parts if part.protocol == name):
+        raise FacespaceError(f"{name} is part of a visit. Run that instead: facespace run {part.visit}")
+
+
+def admit(registry: Registry, setup: Setup, typed: str, group: str) -> str:
+    """The ID of someone who may begin this protocol by itself."""
+    participant, study = registry.full_id(typed), setup.study
+    setup.admit(registry, participant, group)
+    attendance = Attendance(study.settings, registry.of(participant))
+    if attendance.has_begun and all(part.protocol != setup.name for part in attendance.parts):
+        Course.load(study).check_apart(setup, attendance)
+    return participant
 
 
 def resume(
@@ -87,37 +115,44 @@ def resume(
     """Go on with a session, by its own saved protocol and plan."""
     check_folders(study, kind)
     found = Registry(study, kind).find(participant, name, session_id)
-    header = found.header
-    if group and study.observer_group(group) != found.observer_group:
-        raise FacespaceError(
-            f"'{found.participant}' began in group {found.observer_group}. Leave out --group."
-        )
-    with found.hold():
-        session = Session(found.folder, found.id)  # read again, now that no other booth can change it
-        if session.state != "running":  # which an interrupted session is, once held
+    with reopened(found) as session:
+        if group and study.observer_group(group) != found.observer_group:
             raise FacespaceError(
-                f"{session.participant}'s {name} session is {session.state}: nothing to resume."
+                f"'{found.participant}' began in group {found.observer_group}. Leave out --group."
             )
-        if kind == "real" and not any(event["event"] == "consent" for event in session.events):
-            check_consent(
-                header.settings, "Abandon this session, write it in the protocol, and begin another"
-            )
-        _warn_if_late(study, session)
-        faces = load_face_set(study, header.settings.stimuli)
-        _check_unchanged(faces, header.stimulus_hashes)
-        steps = script(header.settings, header.plan, header.own_group, header.face_groups)
-        with loaded_window(study, header.settings, faces, steps, open_window) as (screen, display):
-            add_event(session, "display", **display)
-            return _run(session, screen, resuming=True)
+        material = saved_material(study, session)
+        with window(study, open_window) as screen:
+            add_event(session, "display", **material.load(screen))
+            return run_session(session, screen, resuming=True)
 
 
 @contextmanager
-def loaded_window(
-    study: Study, protocol: Protocol, faces: FaceSet, steps: list[Step], open_window: OpenWindow
-) -> Iterator[tuple[Screen, dict[str, Any]]]:
-    """A window in which every step is known to fit, and the facts of the display."""
-    with closing(open_window(on_this_booth(study.settings.display, study.root))) as screen:
-        yield screen, screen.load(faces, steps, list(views_of(steps, protocol)))
+def reopened(found: Session) -> Iterator[Session]:
+    """An unfinished session, held for this process."""
+    _ = found.header  # says so if it is damaged
+    with found.hold():
+        session = Session(found.folder, found.id)  # read again, now that no other booth can change it
+        if session.state != "running":  # which an unfinished session is, once held
+            raise FacespaceError(
+                f"{session.participant}'s {session.protocol} session is {session.state}: nothing to resume."
+            )
+        yield session
+
+
+def saved_material(study: Study, session: Session) -> Material:
+    """Refuses a session that cannot go on as it began."""
+    header = session.header
+    if header.kind == "real" and not session.has("consent"):
+        check_consent(header.settings, "Abandon this session, write it in the protocol, and begin another")
+    _warn_if_late(study, session)
+    faces = load_face_set(study, header.settings.stimuli)
+    _check_unchanged(faces, header.stimulus_hashes)
+    steps = script(header.settings, header.plan, header.own_group, header.face_groups)
+    return Material(header.settings, faces, steps)
+
+
+def window(study: Study, open_window: OpenWindow) -> closing[Screen]:
+    return closing(open_window(on_this_booth(study.settings.display, study.root)))
 
 
 def check_folders(study: Study, kind: Kind) -> None:
@@ -131,7 +166,7 @@ def check_folders(study: Study, kind: Kind) -> None:
 def _warn_if_late(study: Study, session: Session) -> None:
     protocol, file = session.header.settings, session.file(".csv")
     if task_named(protocol.task).learning_phases and session.trials_done:
-        waited = now().timestamp() - file.stat().st_mtime - protocol.planned_delay
+        waited = now().timestamp() - file.stat().st_mtime - session.header.planned_delay
         if waited > study.settings.quality.max_delay:
             print(
                 f"Caution: this session stopped {waited / 3600:.1f} hours ago. Its memory test will be left "
@@ -154,10 +189,12 @@ def _check_unchanged(faces: FaceSet, hashes: dict[str, dict[str, str]]) -> None:
         )
 
 
-def _run(session: Session, screen: Screen, resuming: bool) -> Outcome:
+def run_session(
+    session: Session, screen: Screen, resuming: bool, until_test: bool = False, farewell: str | None = None
+) -> Outcome:
     writer = SafeSessionWriter(session)
     try:
-        ending = Runner(screen, writer, resuming).run()
+        ending = Runner(screen, writer, resuming).run(until_test, farewell)
     except KeyboardInterrupt:
         ending = "quit"
     except FacespaceError as error:

@@ -1,4 +1,4 @@
-title: The other-race effect in face memory
+title: Memory for own-group and other-group faces
 seed: 1994  # fixes the choice of faces and the lists; leave it once people have been run
 
 face_groups: [A, B]

@@ -20,6 +20,7 @@ from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
 from facespace.data.recording.session import now
 from facespace.experiments.session.overview import condition_labels, study_overview
+from facespace.experiments.session.prepare import Setup
 from facespace.protocols.study import Study
 from support import edit, facespace, rows_of, why
 
@@ -211,7 +212,10 @@ def test_the_replacement_of_a_session_that_is_left_out_gets_its_slot(study):
     opened = Study.open(study)
     (fill,) = study_overview(opened, "real").fills
     assert fill.finished[:4] == (0, 1, 0, 1) and "left out: ill" in facespace("status", cwd=study).stdout
-    assert condition_labels(opened, fill)[:2] == ["list 1, block order A > B", "list 2, block order B > A"]
+    assert condition_labels(Setup.load(opened, "recognition"))[:2] == [
+        "list 1, block order A > B",
+        "list 2, block order B > A",
+    ]
     assert [sit(study, "recognition").session.header.slot for _ in range(3)] == [0, 2, 4]
 
 
