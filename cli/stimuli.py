@@ -1,5 +1,6 @@
 """`facespace stimuli`: face sets."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,13 @@ if TYPE_CHECKING:
     from ..protocols.study import Study
 
 app = typer.Typer(help="Make face sets, and look them over.", no_args_is_help=True)
+
+
+class Mask(StrEnum):
+    OUTLINE = "outline"
+    OVAL = "oval"
+    HEAD = "head"
+
 
 Replace = Annotated[
     bool, typer.Option("--replace", help="Replace even a set that sessions have used. The old one is kept.")
@@ -63,7 +71,8 @@ def generate(
 def prepare(
     photos: Annotated[Path, typer.Argument(help="The folder of photographs. Its subfolders are read too.")],
     format_name: Annotated[
-        str, typer.Option("--format", help="1994, 2004, or a YAML file of settings.")
+        str,
+        typer.Option("--format", help="masked (for new studies), 1994, 2004, or a YAML file of settings."),
     ] = "1994",
     table: Annotated[Path | None, typer.Option(help="CSV or workbook: face or file, group, sex.")] = None,
     pattern: Annotated[
@@ -77,12 +86,20 @@ def prepare(
     average_of: Annotated[
         int | None, typer.Option(min=2, help="The most faces in an average.", show_default="the format's")
     ] = None,
+    mask: Annotated[
+        Mask | None, typer.Option(help="What a masked image shows.", show_default="the format's")
+    ] = None,
+    grey: Annotated[bool, typer.Option("--grey", help="Make a masked set grey.")] = False,
+    equate: Annotated[
+        bool, typer.Option("--equate", help="Equate the faces' luminance, and the groups' contrast.")
+    ] = False,
+    credit: Annotated[str, typer.Option(help="Whose the photographs are, for the Method text.")] = "",
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Leave out unusable photographs.")] = False,
     replace: Replace = False,
     study: StudyFolder = HERE,
 ) -> None:
     """Turn photographs into a face set, on this computer. The photographs are not changed."""
-    from ..protocols.image_formats import read_format
+    from ..protocols.image_formats import EQUATED, read_format, with_options
     from ..protocols.study import Study
     from ..stimuli.photographs.prepare import prepare_set
     from ..stimuli.replacing import refuse_to_replace, set_folder
@@ -92,11 +109,16 @@ def prepare(
         read_format(format_name),
         name or f"faces-{Path(format_name).stem}",
     )
-    settings = settings.model_copy(update={"average_of": average_of or settings.average_of})
+    changes = {"average_of": average_of or settings.average_of, "colour": settings.colour and not grey}
+    changes |= {"mask": mask.value if mask else settings.mask} | (EQUATED if equate else {})
+    settings = with_options(settings, changes)
     if not replace:
         refuse_to_replace(opened, name)
     folder, groups = set_folder(opened, name), opened.settings.face_groups
-    for note in prepare_set(photos, folder, settings, table, pattern or (), eyes, groups, skip_bad, replace):
+    patterns = pattern or ()
+    for note in prepare_set(
+        photos, folder, settings, table, patterns, eyes, groups, skip_bad, replace, credit
+    ):
         typer.echo(note)
     _review(opened, name)
 
@@ -119,6 +141,8 @@ def _review(study: "Study", name: str) -> None:
     page, cautions = write_review(faces)
     counts = faces.faces.query("~average").groupby("group").size()
     typer.echo(f"{name}: people in each group: {', '.join(f'{group} {n}' for group, n in counts.items())}.")
+    if (photographs := faces.manifest.query("~average")["expression"].value_counts()).size > 1:
+        typer.echo(f"Photographs by label: {', '.join(f'{label} {n}' for label, n in photographs.items())}.")
     for caution in cautions:
         typer.echo(caution)
     if absent := [group for group in study.settings.face_groups if group not in counts]:

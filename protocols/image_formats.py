@@ -66,7 +66,7 @@ class ImageFormat(Settings):
 
 PRESETS = {
     "masked": ImageFormat(
-        width=400, height=500, eye_row=205, eye_distance=136, colour=True, mask="outline", expressions=()
+        width=400, height=500, eye_row=176, eye_distance=140, colour=True, mask="outline", expressions=()
     ),
     "1994": ImageFormat(width=151, height=225, eye_row=104, eye_distance=54, grey_levels=16),
     "2004": ImageFormat(

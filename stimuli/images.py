@@ -89,7 +89,7 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
 
 
 def thumbnail(image: Image.Image) -> np.ndarray:
-    return np.asarray(image.convert("L").resize((64, 64), Image.Resampling.BOX)).ravel()
+    return np.asarray(image.resize((64, 64), Image.Resampling.BOX)).ravel()
 
 
 def copies(thumbnails: Sequence[np.ndarray]) -> dict[int, int]:

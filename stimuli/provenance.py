@@ -1,13 +1,11 @@
 """Where a set's images came from and what was done to them, for a Method section."""
 
-from dataclasses import dataclass
-from typing import Literal
-
+from ..common.text import decode, read_bytes
 from ..data.tables import read_table
 from ..protocols.image_formats import ImageFormat
 from .faceset import FaceSet
 
-EYES_FILE = "eyes-used.csv"
+EYES_FILE, CREDIT_FILE = "eyes-used.csv", "credit.txt"
 LANDMARKS = {
     "template": "templates",
     "automatic": "MediaPipe's face mesh",
@@ -20,46 +18,29 @@ MASKS = {
 }
 
 
-@dataclass(frozen=True)
-class Provenance:
-    source: Literal["generated", "photographs", "other means"]
-    size: tuple[int, int]
-    colour: bool
-    image_format: ImageFormat | None  # a set made by other means has none
-    labels: tuple[str, ...]
-    landmarks: tuple[str, ...]  # the keys of LANDMARKS that were used
-
-    def sentences(self) -> list[str]:
-        used = self.image_format
-        look = "in colour" if self.colour else f"in {used.grey_levels} grey levels" if used else "in grey"
-        what = (
-            "computer-generated faces" if self.source == "generated" else "photographs" if used else "images"
-        )
-        opening = f"The stimuli were {what} of {self.size[0]} x {self.size[1]} pixels, shown {look}."
-        return (
-            [opening, *filter(None, (self._alignment(used), _cutting(used), _equating(used)))]
-            if used
-            else [opening]
-        )
-
-    def _alignment(self, used: ImageFormat) -> str:
-        sources = [LANDMARKS[each] for each in self.landmarks]
-        found = f", located by {' or '.join(sources)}" if sources else ""
-        distance = f"{used.eye_distance:g} pixels"
-        apart = "which were" if used.equate_size else "at one scale, at which the median face's were"
-        return f"They were aligned on the pupils{found}, {apart} {distance} apart in a front view."
+def method_sentences(faces: FaceSet) -> list[str]:
+    """Only what the set records: one that was made by other means has no format."""
+    used, first, file = faces.image_format, faces.manifest.iloc[0], faces.folder / CREDIT_FILE
+    width, height = faces.image(first["face"], first["expression"]).size
+    what = "computer-generated faces" if faces.generated else "photographs" if used else "images"
+    credit = " ".join(decode(read_bytes(file, 1)).split()).removesuffix(".") if file.is_file() else ""
+    look = "colour" if faces.colour else f"{used.grey_levels} grey levels" if used else "grey"
+    sentences = [
+        f"The stimuli were {what} of {width} x {height} pixels, shown in {look}.",
+        credit and f"They came from {credit}.",
+        *((_alignment(faces, used), _cutting(used), _equating(used)) if used else ()),
+    ]
+    return list(filter(None, sentences))
 
 
-def provenance(faces: FaceSet) -> Provenance:
-    eyes, first = faces.folder / EYES_FILE, faces.manifest.iloc[0]
-    found_by = set(read_table(eyes, ["found_by"])["found_by"]) if eyes.is_file() else set()
-    return Provenance(
-        "generated" if faces.generated else "photographs" if faces.image_format else "other means",
-        faces.image(first["face"], first["expression"]).size,
-        faces.colour,
-        faces.image_format,
-        tuple(faces.manifest["expression"].unique()),
-        tuple(each for each in LANDMARKS if each in found_by),
+def _alignment(faces: FaceSet, used: ImageFormat) -> str:
+    file = faces.folder / EYES_FILE
+    found_by = set(read_table(file, ["found_by"])["found_by"]) if file.is_file() else set()
+    sources = " or ".join(words for source, words in LANDMARKS.items() if source in found_by)
+    whose = "which were" if used.equate_size else "at one scale, at which the median face's were"
+    return (
+        f"They were aligned on the pupils{sources and f', located by {sources}'}, {whose} "
+        f"{used.eye_distance:g} pixels apart in a front view."
     )
 
 

@@ -16,7 +16,12 @@ from .page import Page
 from .widgets import Choice, Listing, PathField, box, button, column, confirm, form, open_file, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
-FORMATS = {"1994: recognition and ratings": "1994", "2004: similarity and naming": "2004"}
+FORMATS = {
+    "Masked: for new studies": "masked",
+    "1994: that paper's recognition and ratings": "1994",
+    "2004: that paper's similarity and naming": "2004",
+}
+MASKS = {"The face, to its outline": "outline", "An inner oval": "oval", "The whole head": "head"}
 
 
 def people_in(faces: FaceSet) -> dict[str, str]:
@@ -42,14 +47,20 @@ class FacesPage(Page):
         self.average_of, self.skip_bad = QSpinBox(), QCheckBox("Leave out photographs that cannot be used")
         self.average_of.setRange(2, 999)
         self.average_of.setValue(PRESETS["2004"].average_of)
+        self.mask_choice, self.grey = Choice([*MASKS]), QCheckBox("Grey")
+        self.equate, self.credit = QCheckBox("Equate luminance and contrast"), QLineEdit()
+        self.credit.setPlaceholderText("optional: whose they are, for the Method text")
         self.photos.line.textChanged.connect(self._offer_table)
         self.format.currentIndexChanged.connect(self._follow_format)
         self._follow_format()
         left = {"Photographs": self.photos, "Who is who": self.table, "File-name pattern": self.pattern}
-        right = {"Format": self.format, "Name of the set": self.name, "Faces in an average": self.average_of}
+        right = {"Format": self.format, "Show": self.mask_choice, " ": row(self.grey, self.equate)}
+        right |= {"Name of the set": self.name, "Faces in an average": self.average_of}
         fields = row(stretch=False)
-        fields.addLayout(form(left | {"Eye positions": self.eyes}), 3)
-        fields.addLayout(form(right | {"": self.skip_bad}), 2)
+        fields.addLayout(
+            form(left | {"Eye positions": self.eyes, "Credit": self.credit, "": self.skip_bad}), 3
+        )
+        fields.addLayout(form(right), 2)
         self.setLayout(
             column(
                 box("Face sets", self.sets, row(self.review, button("Generate faces", self._generate))),
@@ -72,6 +83,8 @@ class FacesPage(Page):
         if not self.name.isModified():
             self.name.setText(f"faces-{preset}")
         self.average_of.setEnabled(PRESETS[preset].averages != "none")
+        for setting in self.mask_choice, self.grey, self.equate:
+            setting.setEnabled(bool(PRESETS[preset].mask))
 
     def _offer_table(self) -> None:
         if self.photos.text and not (self.table.text or self.pattern.text()):
@@ -87,9 +100,12 @@ class FacesPage(Page):
         name = self.name.text().strip()
         values = {"table": self.table.text, "pattern": self.pattern.text().strip(), "eyes": self.eyes.text}
         values |= {"format": FORMATS[self.format.currentText()], "name": name}
-        values |= {"average-of": str(self.average_of.value())}
+        values |= {"average-of": str(self.average_of.value()), "credit": self.credit.text().strip()}
         options = [f"--{key}={value}" for key, value in values.items() if value]
         options += ["--skip-bad"] * self.skip_bad.isChecked()
+        if self.mask_choice.isEnabled():
+            options.append(f"--mask={MASKS[self.mask_choice.currentText()]}")
+            options += ["--grey"] * self.grey.isChecked() + ["--equate"] * self.equate.isChecked()
 
         def choose_it() -> None:
             self.sets.select(set_names(self.study).index(name))

@@ -15,13 +15,15 @@ from ...data.tables import MissingColumnsError, read_table, refuse
 from .. import labels
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".heic")
-FIELDS = ("face", "group", "sex", "expression", "number")
+OCCASIONS = ("view", "lighting", "day", "label")  # what else may tell a person's photographs apart
+FIELDS = ("face", "group", "sex", "expression", "number", *OCCASIONS)
 HEADINGS = {
     "group": ("group", "face_group", "ethnicity", "race", "face_eth"),
     "face": ("face", "face_id", "id", "identity", "model"),
     "sex": ("sex", "gender", "face_sex", "face_gender"),
     "file": ("file", "filename", "file_name", "image", "photo", "photograph"),
     "expression": ("expression", "emotion"),
+    **{name: (name,) for name in OCCASIONS},
 }
 
 Fields = dict[str, str]
@@ -89,7 +91,23 @@ def catalogue(
     )
     rows["face"], rows["group"] = labels.respell(rows["face"]), labels.respell(rows["group"], groups)
     rows["sex"], rows["expression"] = rows["sex"].map(labels.sex), rows["expression"].map(labels.expression)
+    if rows.duplicated(["face", "expression"]).any():
+        rows["expression"] = _full_labels(rows)
+    rows = rows.drop(columns=list(OCCASIONS), errors="ignore")
     return rows.sort_values(["group", "face", "expression", "file"], ignore_index=True), notes
+
+
+def _full_labels(rows: pd.DataFrame) -> list[str]:
+    """Such as `smiling-left` or `day2`: the expression and all else that varies, less what is plain."""
+    parts = [rows["expression"]]
+    for name in (name for name in OCCASIONS if name in rows):
+        values = rows[name].fillna("").str.casefold()
+        if values.groupby(rows["face"]).nunique().max() > 1:
+            parts.append(values.str.replace(r"^(?=\d+$)", name, regex=True))
+    return [
+        labels.expression("-".join(part for part in each if part not in ("", "neutral", "front", "frontal")))
+        for each in zip(*parts, strict=True)
+    ]
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

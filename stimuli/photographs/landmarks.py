@@ -10,6 +10,7 @@ from ...common.text import decode, read_bytes
 from ...data.tables import numbers, read_table, refuse
 from ..images import ImageError
 from ..processing.align import eye_distance
+from ..processing.outline import outline_of
 from .catalogue import Photographs
 from .face_mesh import Finder
 
@@ -46,6 +47,14 @@ def read_template(path: Path) -> np.ndarray:
 
 def template_of(photo: Path) -> Path | None:
     return next(filter(Path.is_file, map(photo.with_suffix, (".tem", ".TEM"))), None)
+
+
+def lacks_outline(template: Path) -> bool:
+    """Whether it is sound, but of a kind in which the face's outline cannot be told."""
+    try:
+        return outline_of(read_template(template)) is None
+    except ImageError:
+        return False
 
 
 def locate(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,19 +13,14 @@ from ...common.parallel import on_all_cores
 from ...data.tables import write_table
 from ...protocols.image_formats import ImageFormat
 from ..images import ImageError, copies, read_grey, thumbnail
-from ..processing.align import align, eye_distance
-from ..processing.luminance import equate_contrast
-from ..processing.mask import View
+from ..processing.outline import outline_of
+from ..provenance import CREDIT_FILE, EYES_FILE
 from ..replacing import replacing
-from ..storage import Portrait, averages, write_set
+from ..storage import averages, write_set
 from . import face_mesh
 from .catalogue import Photographs, catalogue
-from .landmarks import EYE_COLUMNS, locate, read_eyes, template_of
-
-MAX_ENLARGEMENT = 1.25
-MAX_BEYOND = 0.01  # the share of the view that may lie off the photograph without a note
-
-Faults = dict[str, str]  # what is wrong, by file
+from .landmarks import EYE_COLUMNS, lacks_outline, locate, read_eyes, template_of
+from .portraits import Faults, portraits_of, with_equal_contrast
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +40,13 @@ def prepare_set(
     groups: Sequence[str] = (),
     skip_bad: bool = False,
     keep_old: bool = False,
+    credit: str = "",
 ) -> list[str]:
     """Make the set `folder` from the photographs in `source`, and give notes on what to check.
 
     Photographs that cannot be used are named in one error, or with `skip_bad` in the notes.
     `groups` gives the spelling of group labels. `keep_old` renames an old set rather than delete it.
+    `credit` says whose the photographs are, for the Method text.
     """
     if source.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(source.resolve()):
         raise FacespaceError(
@@ -57,16 +54,24 @@ def prepare_set(
         )
     photos = Photographs(source)
     rows, notes = catalogue(photos, table, patterns, groups)
-    wanted = rows["expression"].isin(image_format.expressions)
+    wanted = rows["expression"].isin(image_format.expressions or rows["expression"])
     if not wanted.all():
         others = listing(sorted(set(rows["expression"][~wanted])))
         notes.append(
             f"This format takes {listing(image_format.expressions)} photographs, and leaves out: {others}."
         )
     rows = rows[wanted]
-    located, faults = _locate_all(photos, rows["file"].tolist(), read_eyes(eyes, photos) if eyes else {})
+    by_hand, outlined = read_eyes(eyes, photos) if eyes else {}, image_format.mask in ("outline", "head")
+    located, faults = _locate_all(photos, rows["file"].tolist(), by_hand, outlined)
     faults |= _conflicts(rows)
     usable = rows[~rows["file"].isin(faults)]
+    points = [located[file].points for file in usable["file"]]
+    by_file, unframed, framing_notes = portraits_of(source, usable, points, image_format)
+    faults, usable, portraits = (
+        faults | unframed,
+        usable[usable["file"].isin(by_file)],
+        list(by_file.values()),
+    )
     if usable.empty or (faults and not skip_bad):
         mend = "" if usable.empty else " Mend these, or leave them out with --skip-bad."
         found = [*_listed(faults), *notes, *_missing_expressions(rows, image_format)]
@@ -74,8 +79,7 @@ def prepare_set(
             f"Nothing was written: {len(usable)} of {len(rows)} photographs in {source} can be used.{mend}"
         )
         raise FacespaceError("\n- ".join([opening, *found]))
-    portraits, framing_notes = _align_all(source, usable, located, image_format)
-    portraits = _with_equal_contrast(portraits, image_format) if image_format.equate_contrast else portraits
+    portraits = with_equal_contrast(portraits, image_format) if image_format.equate_contrast else portraits
     made, average_notes = averages(portraits, image_format)
     notes = (
         [f"Left out: {line}" for line in _listed(faults)] + notes + _missing_expressions(usable, image_format)
@@ -83,22 +87,32 @@ def prepare_set(
     notes += framing_notes + average_notes
     with replacing(folder, keep_old) as new:
         write_set(new, portraits + made, image_format, notes)
-        write_table(_eye_table(usable, located), new / "eyes-used.csv")
+        write_table(_eye_table(usable, located), new / EYES_FILE)
+        if credit:
+            (new / CREDIT_FILE).write_text(credit + "\n", encoding="utf-8")
     return notes
 
 
 def _locate_all(
-    photos: Photographs, files: list[str], by_hand: dict[str, np.ndarray]
+    photos: Photographs, files: list[str], by_hand: dict[str, np.ndarray], outlined: bool
 ) -> tuple[dict[str, Located], Faults]:
     templates = {file: template_of(photos.folder / file) for file in files}
+    if outlined and face_mesh.installed():
+        templates = {file: None if path and lacks_outline(path) else path for file, path in templates.items()}
     automatic = face_mesh.Finder() if not all(templates.values()) and face_mesh.installed() else None
 
     def one(file: str) -> Located | str:
         try:
             image = read_grey(photos.folder / file)
-            return Located(*locate(image, templates[file], by_hand.get(file), automatic), thumbnail(image))
+            points, found_by = locate(image, templates[file], by_hand.get(file), automatic)
         except ImageError as error:
             return str(error)
+        if outlined and outline_of(points) is None:
+            return (
+                "has no outline to be cut to. That takes a template of 179 or 189 points, or the finder (the "
+                "'landmarks' extra of facespace), and eyes that agree with it. Or use --mask oval."
+            )
+        return Located(points, found_by, thumbnail(image))
 
     results = dict(zip(files, on_all_cores(one, files, "Finding eyes"), strict=True))
     located = {file: result for file, result in results.items() if isinstance(result, Located)}
@@ -114,8 +128,9 @@ def _locate_all(
 def _conflicts(rows: pd.DataFrame) -> Faults:
     people = rows.groupby("face")
     checks = {
-        "has the face and expression of another photograph. Keep one, or tell them apart with --pattern.": (
-            rows.duplicated(["face", "expression"], keep=False)
+        "has the face and expression of another photograph. Keep one, or tell them apart by a view, "
+        "lighting, day or label in --table or --pattern.": rows.duplicated(
+            ["face", "expression"], keep=False
         ),
         "has the face ID of someone of another group or sex. Give each person their own.": (
             (people["group"].transform("nunique") > 1) | (people["sex"].transform("nunique") > 1)
@@ -137,58 +152,9 @@ def _listed(faults: Faults) -> list[str]:
 def _missing_expressions(rows: pd.DataFrame, image_format: ImageFormat) -> list[str]:
     lacking = {
         expression: sorted(set(rows["face"]) - set(rows["face"][rows["expression"] == expression]))
-        for expression in image_format.expressions
+        for expression in image_format.expressions or sorted(set(rows["expression"]))
     }
     return [f"No {shown} photograph of: {', '.join(faces)}." for shown, faces in lacking.items() if faces]
-
-
-def _align_all(
-    source: Path, rows: pd.DataFrame, located: dict[str, Located], image_format: ImageFormat
-) -> tuple[list[Portrait], list[str]]:
-    distances = {file: eye_distance(located[file].points) for file in rows["file"]}
-    median = float(np.median(list(distances.values())))
-    scales = {
-        file: image_format.eye_distance / (own if image_format.equate_size else median)
-        for file, own in distances.items()
-    }
-
-    def one(row: np.ndarray) -> tuple[Portrait, float]:
-        file, face, group, sex, expression = row
-        pixels, points, beyond = align(
-            read_grey(source / file), located[file].points, scales[file], image_format
-        )
-        view = View.unmasked(image_format)
-        return Portrait(face, group, sex, expression, pixels, points, view, "photograph"), beyond[
-            view.measured
-        ].mean()
-
-    results = on_all_cores(one, list(rows[["file", "face", "group", "sex", "expression"]].values), "Aligning")
-    doubts = {
-        "Enlarged, and so less sharp than the rest": [
-            file for file in scales if scales[file] > MAX_ENLARGEMENT
-        ],
-        "Cropped too tightly for the frame, so the gap is filled with grey": [
-            file for file, (_, beyond) in zip(scales, results, strict=True) if beyond > MAX_BEYOND
-        ],
-        "No sex is given, so only a protocol with 'sexes: []' uses": rows["file"][rows["sex"] == ""].tolist(),
-    }
-    notes = [f"{doubt}: {listing(files, 50)}." for doubt, files in doubts.items() if files]
-    return [portrait for portrait, _ in results], notes
-
-
-def _with_equal_contrast(portraits: list[Portrait], image_format: ImageFormat) -> list[Portrait]:
-    """Within each sex, since a task may use one alone."""
-    equated = {}
-    for sex in {portrait.sex for portrait in portraits}:
-        same = [portrait for portrait in portraits if portrait.sex == sex]
-        greys = equate_contrast(
-            [one.pixels for one in same],
-            [one.view.measured for one in same],
-            [one.group for one in same],
-            image_format,
-        )
-        equated |= dict(zip(same, greys, strict=True))
-    return [replace(portrait, pixels=equated[portrait]) for portrait in portraits]
 
 
 def _eye_table(rows: pd.DataFrame, located: dict[str, Located]) -> pd.DataFrame:

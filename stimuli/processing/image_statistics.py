@@ -19,7 +19,9 @@ IMAGE_MEASURES = {
     "inner_luminance": ("Inner-face luminance", 10),
     "inner_contrast": ("Inner-face contrast", 10),
     "eye_distance": ("Eye distance", 5),
+    "grey_levels": ("Grey levels in use", 10),
 }
+COVERED = 0.9  # the share of a face's pixels that its grey levels in use must cover
 
 
 def format_of(faces: FaceSet) -> ImageFormat | None:
@@ -28,28 +30,49 @@ def format_of(faces: FaceSet) -> ImageFormat | None:
 
 def measure_images(faces: FaceSet) -> pd.DataFrame:
     """A row an image. Luminance is the mean grey level and contrast its SD; `clipped` is a percentage."""
-    image_format, rows = format_of(faces), []
-    for face, expression in faces.manifest[["face", "expression"]].values:
-        grey = np.asarray(faces.grey(face, expression))
-        known = (
-            image_format if image_format and grey.shape == (image_format.height, image_format.width) else None
-        )
-        view = grey[in_view(known)] if known else grey
-        row = {
-            "luminance": view.mean(),
-            "contrast": view.std(),
-            "clipped": 100 * np.isin(view, (0, 255)).mean(),
-        }
-        if known:
-            inner = grey[inner_face(known)]
-            row |= {"inner_luminance": inner.mean(), "inner_contrast": inner.std()}
-        rows.append(row)
+    rows = [
+        _measure(faces, face, expression)
+        for face, expression in faces.manifest[["face", "expression"]].values
+    ]
     table = faces.manifest[["face", "group", "sex", "expression", "average"]]
     table = table.join(pd.DataFrame(rows, index=table.index))
     for column in ("eye_distance", "face_size"):
         if column in faces.manifest:
             table[column] = numbers(faces.manifest, column)
     return table.dropna(axis="columns", how="all")
+
+
+def _measure(faces: FaceSet, face: str, expression: str) -> dict[str, float]:
+    grey, used = np.asarray(faces.grey(face, expression)), faces.image_format
+    if not used or grey.shape != (used.height, used.width):
+        return _tones(grey) | {"grey_levels": levels_in_use(grey)}
+    region = faces.face_pixels(face, expression) if used.mask else in_view(used)
+    if region is None or region.shape != grey.shape:  # an image that was added by hand
+        region = grey != used.border
+    inner = grey[region & inner_face(used)]
+    return _tones(grey[region]) | {
+        "inner_luminance": inner.mean(),
+        "inner_contrast": inner.std(),
+        "grey_levels": levels_in_use(grey[region] if used.mask else inner),
+    }
+
+
+def _tones(grey: np.ndarray) -> dict[str, float]:
+    return {
+        "luminance": grey.mean(),
+        "contrast": grey.std(),
+        "clipped": 100 * ((grey == 0) | (grey == 255)).mean(),
+    }
+
+
+def levels_in_use(grey: np.ndarray) -> int:
+    """The fewest grey levels that cover nine tenths of the pixels.
+
+    >>> levels_in_use(np.repeat(np.uint8([0, 17, 34, 51]), [5, 60, 5, 30]))
+    2
+    """
+    commonest = np.sort(np.bincount(grey.ravel()))[::-1]
+    return int(np.searchsorted(commonest.cumsum(), COVERED * grey.size)) + 1
 
 
 def confounds(people: pd.DataFrame) -> list[str]:
@@ -61,9 +84,8 @@ def confounds(people: pd.DataFrame) -> list[str]:
             means = rows.groupby("group")[column].mean().dropna()
             for (lower, low), (higher, high) in combinations(means.sort_values().items(), 2):
                 if high > low * (1 + limit / 100):
-                    gaps.append(
-                        f"{high:.0f} in {higher} against {low:.0f} in {lower}" + (f" ({sex})" if sex else "")
-                    )
+                    digits, whose = int(high < 20), f" ({sex})" if sex else ""
+                    gaps.append(f"{high:.{digits}f} in {higher} against {low:.{digits}f} in {lower}{whose}")
         if gaps:
             found.append(f"{heading} differs between groups by over {limit}%: {'; '.join(gaps)}.")
     return found

@@ -9,9 +9,7 @@ from ...protocols.image_formats import ImageFormat
 from .align import in_view
 from .luminance import equate_luminance
 
-# Lengths are in eye distances.
-MARGIN = 0.03  # inside the outline, since a landmark may lie a little outside the face
-INNER_OVAL = (0.42, 0.93, 1.2)  # its centre below the eyes, half its width and half its height
+MARGIN = 0.03  # of the eye distance, inside the outline, since a landmark may lie a little outside the face
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +24,7 @@ class View:
     @classmethod
     def of(cls, face: np.ndarray, image_format: ImageFormat, head: np.ndarray | None = None) -> "View":
         """Of the pixels inside a face's outline, and for the whole head, of those too."""
-        opacity = softened(
-            face & inner_oval(image_format) if image_format.mask == "oval" else face, image_format
-        )
+        opacity = softened(face, image_format)
         return cls(opacity if head is None else softened(face | head, image_format), opacity == 255)
 
 
@@ -43,13 +39,6 @@ def inside(outline: np.ndarray, image_format: ImageFormat) -> np.ndarray:
     return np.asarray(image)
 
 
-def inner_oval(image_format: ImageFormat) -> np.ndarray:
-    y, x = np.ogrid[: image_format.height, : image_format.width]
-    below, across, down = np.multiply(INNER_OVAL, image_format.eye_distance)
-    left, top = image_format.eye_midpoint
-    return np.hypot((x - left) / across, (y - top - below) / down) <= 1
-
-
 def softened(region: np.ndarray, image_format: ImageFormat) -> np.ndarray:
     """Opacity that is 0 outside a region and for a margin inside it, and then rises over the soft edge."""
     from scipy.special import ndtri
@@ -62,6 +51,12 @@ def softened(region: np.ndarray, image_format: ImageFormat) -> np.ndarray:
     padded = Image.fromarray(np.pad(region, 1) * np.uint8(255))  # so that it fades at the frame's edge too
     blurred = np.asarray(padded.filter(ImageFilter.GaussianBlur(spread)))[1:-1, 1:-1]
     return np.rint(255 * rise**2 * (3 - 2 * rise)).astype(np.uint8)[blurred] * region
+
+
+def meets_frame(view: View, image_format: ImageFormat) -> bool:
+    """Whether a mask fades out because the image ends."""
+    edge = round(MARGIN * image_format.eye_distance) + 2
+    return np.count_nonzero(view.opacity) > np.count_nonzero(view.opacity[edge:-edge, edge:-edge])
 
 
 def finish(pixels: np.ndarray, view: View, image_format: ImageFormat) -> Image.Image:

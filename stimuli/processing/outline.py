@@ -37,4 +37,10 @@ OUTLINES = {
 
 
 def outline_of(points: np.ndarray) -> np.ndarray | None:
-    return points[OUTLINES[len(points)]] if len(points) in OUTLINES else None
+    """None for other landmarks, and for as many in another order, which would not go once round the nose."""
+    if len(points) not in OUTLINES:
+        return None
+    outline = points[OUTLINES[len(points)]]
+    bearings = (outline - outline.mean(axis=0)) @ (1, 1j)
+    turns = np.angle(np.roll(bearings, 1) * bearings.conj()) / (2 * np.pi)
+    return outline if abs(turns.sum()) > 0.99 and abs(turns).sum() < 1.1 else None
