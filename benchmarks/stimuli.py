@@ -9,7 +9,7 @@ import numpy as np
 from harness import Result, peak_megabytes, timed
 from PIL import Image
 
-from facespace.protocols.image_formats import PRESETS, ImageFormat
+from facespace.protocols.image_formats import EQUATED, PRESETS, ImageFormat
 from facespace.stimuli.photographs.prepare import prepare_set
 from facespace.stimuli.processing.average import average_face, frame_points
 from facespace.stimuli.synthetic.generate import generate_sets
@@ -17,7 +17,7 @@ from facespace.stimuli.synthetic.head import draw_face
 from facespace.stimuli.synthetic.parameters import draw_traits
 
 LATE = PRESETS["2004"]
-STUDIO = ImageFormat(width=1350, height=1350, eye_row=620, eye_distance=210)
+STUDIO = ImageFormat(width=1350, height=1350, eye_row=620, eye_distance=210, colour=True)
 
 
 def drawn(rng, count, style):
@@ -55,15 +55,29 @@ def average(rng, count):
     return result
 
 
-def prepare(rng, count, folder):
-    for number, (grey, points) in enumerate(drawn(rng, count, STUDIO)):
+def photograph(rng, count, folder):
+    for number, (pixels, points) in enumerate(drawn(rng, count, STUDIO)):
         file = folder / "photos" / "AB"[number % 2] / f"{number}.jpg"
         file.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(grey).convert("RGB").save(file)
+        Image.fromarray(pixels).save(file, quality=90)
         np.savetxt(file.with_suffix(".tem"), points, header=str(len(points)), comments="")
+
+
+def prepare(rng, count, folder):
+    photograph(rng, count, folder)
     work = partial(prepare_set, folder / "photos", folder / "set", LATE, patterns=["{group}/{face}"])
     size = f"{count} photographs of 1350 x 1350, with templates"
     return Result("Preparing a 2004 set", size, timed(work, repeats=1)[0], peak_megabytes(work))
+
+
+def prepare_masked(rng, count, folder):
+    photograph(rng, count, folder)
+    equated = PRESETS["masked"].model_copy(update=EQUATED)
+    work = partial(prepare_set, folder / "photos", folder / "set", equated, patterns=["{group}/{face}"])
+    seconds, size = timed(work, repeats=1)[0], f"{count} photographs of 1350 x 1350, with templates"
+    result = Result("Preparing a masked set, equated", size, seconds, peak_megabytes(work))
+    result.target, result.met = "under 10 s", seconds < 10
+    return result
 
 
 def generate(per_group, folder):
@@ -74,6 +88,8 @@ def generate(per_group, folder):
 
 
 def measure(rng):
+    with tempfile.TemporaryDirectory() as folder:
+        yield prepare_masked(rng, 100, Path(folder))
     for times in (1, 10):
         yield average(rng, 21 * times)
         with tempfile.TemporaryDirectory() as folder:

@@ -24,7 +24,7 @@ class ImageFormat(Settings):
     equate_size: bool = True  # otherwise one scale for all, and the median face has eye_distance
     colour: bool = False
     mask: Mask | None = None  # blank shows the frame, or the 2004 paper's oval
-    soft_edge: NonNegativeFloat = 8  # over which a mask fades in, wholly inside what it shows
+    soft_edge: NonNegativeFloat = 6  # over which a mask fades in, wholly inside what it shows
     grey_levels: Annotated[int, Field(ge=2, le=256)] = 256
     oval_area: PositiveFloat | None = None
     oval_aspect: PositiveFloat = 1.12  # height over width

@@ -47,14 +47,14 @@ class FacesPage(Page):
         self.average_of, self.skip_bad = QSpinBox(), QCheckBox("Leave out photographs that cannot be used")
         self.average_of.setRange(2, 999)
         self.average_of.setValue(PRESETS["2004"].average_of)
-        self.mask_choice, self.grey = Choice([*MASKS]), QCheckBox("Grey")
+        self.mask_choice, self.grey = Choice([*MASKS]), QCheckBox("Make the faces grey")
         self.equate, self.credit = QCheckBox("Equate luminance and contrast"), QLineEdit()
         self.credit.setPlaceholderText("optional: whose they are, for the Method text")
         self.photos.line.textChanged.connect(self._offer_table)
         self.format.currentIndexChanged.connect(self._follow_format)
         self._follow_format()
         left = {"Photographs": self.photos, "Who is who": self.table, "File-name pattern": self.pattern}
-        right = {"Format": self.format, "Show": self.mask_choice, " ": row(self.grey, self.equate)}
+        right = {"Format": self.format, "Show": self.mask_choice, "Colour": self.grey, "Tones": self.equate}
         right |= {"Name of the set": self.name, "Faces in an average": self.average_of}
         fields = row(stretch=False)
         fields.addLayout(

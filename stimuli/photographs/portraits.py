@@ -15,7 +15,6 @@ from ..images import ImageError, read_colour, read_grey
 from ..processing.align import align
 from ..processing.luminance import equate_contrast
 from ..processing.mask import meets_frame
-from ..processing.outline import outline_of
 from ..storage import Portrait
 from .cutting import cut
 from .pose import MAX_TURN, poses
@@ -67,7 +66,7 @@ def _framed(source: Path, row: Any, points: np.ndarray, image_format: ImageForma
         raise ImageError(f"shows a head that is turned by over {MAX_TURN} degrees, too far to be aligned.")
     photo, points = _read(source / row.file, points, row.scale, image_format)
     pixels, points, beyond = align(photo, points, row.scale, image_format, row.aside * row.scale)
-    view, fringe = cut(pixels, outline_of(points), image_format)
+    view, fringe = cut(pixels, points, image_format)
     doubts = {
         "Enlarged, and so less sharp than the rest": row.scale > MAX_ENLARGEMENT,
         "Cropped too tightly for the frame, so the gap is filled with grey": (
@@ -77,7 +76,7 @@ def _framed(source: Path, row: Any, points: np.ndarray, image_format: ImageForma
             bool(image_format.mask) and meets_frame(view, image_format)
         ),
         "Hair hangs too low to be cut away, so think of leaving out": fringe,
-        "Turned, and so sized by the length of the face and centred by its outline": row.turned,
+        "Turned, and so sized by the length of the face. Look for backdrop beside the far eye of": row.turned,
         "Sized by the eyes alone, and so too large if the head is turned": row.doubtful,
         "No sex is given, so only a protocol with 'sexes: []' uses": row.sex == "",
     }

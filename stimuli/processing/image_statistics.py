@@ -19,7 +19,7 @@ IMAGE_MEASURES = {
     "inner_luminance": ("Inner-face luminance", 10),
     "inner_contrast": ("Inner-face contrast", 10),
     "eye_distance": ("Eye distance", 5),
-    "grey_levels": ("Grey levels in use", 10),
+    "grey_levels": ("Number of greys in use", 10),
 }
 COVERED = 0.9  # the share of a face's pixels that its grey levels in use must cover
 

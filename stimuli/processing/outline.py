@@ -1,46 +1,54 @@
-"""A face's outline, from each kind of landmarks that is known to have one."""
+"""A face's outline and brows, from each kind of landmarks that is known to have them."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-# Around the face, by how many landmarks there are.
-_PSYCHOMORPH = [109, 110, 111, *range(125, 134), 114, 113, 112, *range(144, 133, -1)]
-_MESH = [
-    234,
-    93,
-    132,
-    58,
-    172,
-    136,
-    150,
-    149,
-    176,
-    148,
-    152,
-    377,
-    400,
-    378,
-    379,
-    365,
-    397,
-    288,
-    361,
-    323,
-    454,
-]
-_MESH += [356, 389, 251, 284, 332, 297, 338, 10, 109, 67, 103, 54, 21, 162, 127]
-OUTLINES = {
+
+@dataclass(frozen=True)
+class Scheme:
+    brows: list[int]
+    around: list[int] | None  # in order. None if every point is on the face, so that their hull serves
+
+
+_PSYCHOMORPH = Scheme(
+    [*range(71, 83)], [109, 110, 111, *range(125, 134), 114, 113, 112, *range(144, 133, -1)]
+)
+# By how many landmarks there are.
+SCHEMES = {
     179: _PSYCHOMORPH,
     189: _PSYCHOMORPH,  # WebMorph's FRL template, which adds ten points
-    478: [point + 2 for point in _MESH],  # the finder's, after the pupils
-    140: [*range(61, 70), *range(58, 50, -1), *range(132, 125, -1)],  # a generated face's
+    478: Scheme([65, 68, 107, 295, 298, 336], None),  # the finder's mesh, whose own rim a turned cheek hides
+    140: Scheme(
+        [*range(84, 91), *range(112, 119)], [*range(61, 70), *range(58, 50, -1), *range(132, 125, -1)]
+    ),  # generated
 }
 
 
 def outline_of(points: np.ndarray) -> np.ndarray | None:
     """None for other landmarks, and for as many in another order, which would not go once round the nose."""
-    if len(points) not in OUTLINES:
+    if (scheme := SCHEMES.get(len(points))) is None:
         return None
-    outline = points[OUTLINES[len(points)]]
+    if scheme.around is None:
+        return _hull(points)
+    outline = points[scheme.around]
     bearings = (outline - outline.mean(axis=0)) @ (1, 1j)
     turns = np.angle(np.roll(bearings, 1) * bearings.conj()) / (2 * np.pi)
     return outline if abs(turns.sum()) > 0.99 and abs(turns).sum() < 1.1 else None
+
+
+def top_of_brows(points: np.ndarray) -> float:
+    """Of landmarks that have an outline."""
+    return float(points[SCHEMES[len(points)].brows, 1].min())
+
+
+def _hull(points: np.ndarray) -> np.ndarray:
+    """Evenly spaced points, since a curve through uneven ones would bulge."""
+    from scipy.spatial import ConvexHull
+
+    corners = points[ConvexHull(points).vertices]
+    ring = np.vstack([corners, corners[:1]])
+    along = np.r_[0, np.hypot(*np.diff(ring, axis=0).T).cumsum()]
+    return np.column_stack(
+        [np.interp(np.linspace(0, along[-1], 48, endpoint=False), along, x) for x in ring.T]
+    )

@@ -24,7 +24,7 @@ from .sitting import PLAIN, Sitting
 SETS = ("faces-1994", "faces-2004")
 # Smaller than the masked format of photographs, since a drawing has no finer detail, and is waited for.
 MASKED = PRESETS["masked"].model_copy(
-    update={"width": 280, "height": 350, "eye_row": 140.0, "eye_distance": 95.0, "soft_edge": 6.0}
+    update={"width": 280, "height": 350, "eye_row": 140.0, "eye_distance": 95.0}
 )
 ROUNDING = 17  # the step between two of the 1994 format's greys
 SEXES = ("female", "male")
