@@ -32,7 +32,7 @@ def cut(pixels: np.ndarray, points: np.ndarray, image_format: ImageFormat) -> tu
     unit, eye_row, outline = image_format.eye_distance, image_format.eye_row, outline_of(points)
     face = _inner_oval(image_format) if outline is None else inside(outline, image_format)
     brows = USUAL_BROWS if outline is None else (eye_row - top_of_brows(points)) / unit
-    y, x = np.indices(face.shape, np.float32, sparse=True)
+    y, x = np.indices((image_format.height, image_format.width), np.float32, sparse=True)
     left, right = np.flatnonzero(face[int(eye_row)])[[0, -1]]
     across, y = (2 * x - left - right) / (right - left), (y - eye_row) / unit  # across the face is -1 to 1
     hair = _hair(grey_of(pixels), face, across, y, unit, brows)

@@ -44,7 +44,7 @@ def retone(pixels: np.ndarray, curve: np.ndarray) -> np.ndarray:
     planes = pixels.transpose(2, 0, 1).astype(np.float32, order="C") - grey
     wanted, gain = curve.astype(np.float32)[grey], (curve / LEVELS.clip(1)).astype(np.float32)[grey]
     planes *= np.minimum(gain, (255 - wanted) / planes.max(axis=0).clip(1e-3))
-    return np.dstack(np.rint(planes + wanted).astype(np.uint8))
+    return np.dstack([*np.rint(planes + wanted).astype(np.uint8)])
 
 
 def equate_luminance(

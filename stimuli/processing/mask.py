@@ -56,7 +56,7 @@ def softened(region: np.ndarray, image_format: ImageFormat) -> np.ndarray:
 def meets_frame(view: View, image_format: ImageFormat) -> bool:
     """Whether a mask fades out because the image ends."""
     edge = round(MARGIN * image_format.eye_distance) + 2
-    return np.count_nonzero(view.opacity) > np.count_nonzero(view.opacity[edge:-edge, edge:-edge])
+    return bool(view.opacity.sum() > view.opacity[edge:-edge, edge:-edge].sum())
 
 
 def finish(pixels: np.ndarray, view: View, image_format: ImageFormat) -> Image.Image:

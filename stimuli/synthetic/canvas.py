@@ -56,7 +56,7 @@ class Canvas:
             self.tint[:] += cover * (np.array([red, green, blue], np.float32)[:, None, None] - self.tint)
 
     def pixels(self) -> np.ndarray:
-        tones = self.tone if self.tint is None else np.dstack(self.tone * (1 + self.tint))
+        tones = self.tone if self.tint is None else np.dstack([*self.tone * (1 + self.tint)])
         return np.rint(tones.clip(0.02, 0.98) * 255).astype(np.uint8)
 
     def darken(self, share: np.ndarray) -> None:
