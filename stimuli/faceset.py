@@ -20,15 +20,13 @@ from ..data.identifiers import without_zeros
 from ..data.tables import read_table, refuse
 from ..protocols.image_formats import ImageFormat, read_format
 from . import labels
-from .images import MISSING, ImageError, has_colour, read_colour, read_grey
+from .images import ImageError, has_colour, read_colour, read_grey
 
 MAX_MEGABYTES = 200
+KEPT_PIXELS = 10**8  # of decoded images, beyond which a set is read anew each time
 FORMAT_FILE, LANDMARKS_FILE, FACE_PIXELS = "format.yaml", "landmarks.json", "face-pixels"
 IN_COLOUR = "colour:"  # before the hash of a file that is shown in colour
 YES, NO = ("1", "1.0", "true", "yes", "y"), ("", "0", "0.0", "false", "no", "n")
-
-# The size and a digest of the pixels of each image found sound, by its hash: protocols share their sets.
-_sound: dict[str, tuple[tuple[int, int], bytes]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +81,7 @@ class FaceSet:
         """Whether it is shown in colour."""
         if self.image_format:
             return self.image_format.colour
-        return not self.kept_grey and any(has_colour(self.folder / file) for file in self.manifest["file"])
+        return not self.kept_grey and any(map(has_colour, self._paths.values()))
 
     @cached_property
     def faces(self) -> pd.DataFrame:
@@ -91,28 +89,28 @@ class FaceSet:
         return self.manifest.drop_duplicates("face").set_index("face")[["group", "sex", "average"]]
 
     @cached_property
-    def _files(self) -> dict[tuple[str, str], str]:
-        return {
-            (face, shown): file for face, shown, file in self.manifest[["face", "expression", "file"]].values
-        }
+    def _paths(self) -> dict[tuple[str, str], Path]:
+        rows = self.manifest[["face", "expression", "file"]].values
+        return {(face, shown): self.folder / file for face, shown, file in rows}
 
     def has(self, face: str, expression: str = "neutral") -> bool:
-        return (face, labels.expression(expression)) in self._files
+        return (face, labels.expression(expression)) in self._paths
 
     def path(self, face: str, expression: str = "neutral") -> Path:
         if not self.has(face, expression):
             raise FacespaceError(f"{self.folder / 'manifest.csv'} has no {expression} image of '{face}'.")
-        return self.folder / self._files[face, labels.expression(expression)]
+        return self._paths[face, labels.expression(expression)]
 
     def image(self, face: str, expression: str = "neutral") -> Image.Image:
         """The face as it is shown: upright, in RGB or else 8-bit grey. Callers share it, so change a copy."""
         path = self.path(face, expression)
-        if path not in self._decoded:
-            try:
-                self._decoded[path] = (read_colour if self.colour else read_grey)(path)
-            except ImageError as error:
-                raise FacespaceError(f"{path} {error}") from error
-        return self._decoded[path]
+        try:
+            image = self._decoded.get(path) or (read_colour if self.colour else read_grey)(path)
+        except ImageError as error:
+            raise FacespaceError(f"{path} {error}") from error
+        if len(self._decoded) * image.width * image.height < KEPT_PIXELS:
+            self._decoded[path] = image
+        return image
 
     def grey(self, face: str, expression: str = "neutral") -> Image.Image:
         return self.image(face, expression).convert("L")
@@ -148,10 +146,10 @@ class FaceSet:
     @cached_property
     def hashes(self) -> dict[tuple[str, str], str]:
         """The SHA-256 of each file, by face and expression. In colour, one file is another stimulus."""
-        return {key: self._hash(self.folder / file) for key, file in self._files.items()}
-
-    def _hash(self, path: Path) -> str:
-        return IN_COLOUR * self.colour + hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
+        return {
+            key: IN_COLOUR * self.colour + hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
+            for key, path in self._paths.items()
+        }
 
     @cached_property
     def fingerprint(self) -> str:
@@ -164,25 +162,21 @@ class FaceSet:
 
     def problems(self) -> list[str]:
         """Every image that is missing, damaged, of another size than the rest, or a copy of another."""
+        return list(self._problems)
+
+    @cached_property
+    def _problems(self) -> list[str]:
         problems, sizes, seen = [], {}, {}
-        for key, file in self._files.items():
-            path = self.folder / file
+        for key, path in self._paths.items():
             try:
-                sizes[path], digest = self._inspect(key, path)
+                image = self.image(*key)
             except FacespaceError as error:
                 problems.append(str(error))
                 continue
-            if (first := seen.setdefault(digest, path)) != path:
+            sizes[path] = image.size
+            if (first := seen.setdefault(hashlib.sha256(image.tobytes()).digest(), path)) != path:
                 problems.append(f"{path} is the same picture as {first.name}. Remove one from the manifest.")
         return problems + _odd_sizes(sizes)
-
-    def _inspect(self, key: tuple[str, str], path: Path) -> tuple[tuple[int, int], bytes]:
-        if not path.is_file():
-            raise FacespaceError(f"{path} {MISSING}")
-        if (file_hash := self._hash(path)) not in _sound:
-            image = self.image(*key)
-            _sound[file_hash] = image.size, hashlib.sha256(image.tobytes()).digest()
-        return _sound[file_hash]
 
 
 def _leaves_folder(file: str) -> bool:

@@ -12,7 +12,6 @@ from PIL import Image, ImageCms, ImageOps
 from ..common.errors import FacespaceError
 
 BEHIND = 128  # the grey that shows through transparent pixels
-MISSING = "is missing. Restore it, or mend its name."
 
 
 class ImageError(FacespaceError):
@@ -60,7 +59,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         with path.open("rb") as raw, Image.open(raw) as file:
             yield file
     except FileNotFoundError as error:
-        raise ImageError(MISSING) from error
+        raise ImageError("is missing. Restore it, or mend its name.") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise ImageError("is damaged, or not a JPEG, PNG, TIFF or BMP image. Save it again.") from error
 

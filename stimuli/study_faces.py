@@ -1,7 +1,10 @@
 """A study's face sets as it shows them, with their groups under the names that it now uses."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
+from pathlib import Path
 
 from ..data.recording.session import Header, sessions_in
 from ..protocols.study import Study
@@ -9,7 +12,28 @@ from .faceset import IN_COLOUR, FaceSet
 from .replacing import set_folder
 
 
+_shared: ContextVar[dict[Path, FaceSet] | None] = ContextVar("shared", default=None)
+
+
+@contextmanager
+def sharing_face_sets() -> Iterator[None]:
+    """Within this, each set is read, hashed and checked once, however many protocols show it."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+
+
 def load_face_set(study: Study, name: str) -> FaceSet:
+    if (shared := _shared.get()) is None:
+        return _load(study, name)
+    if study.stimuli / name not in shared:
+        shared[study.stimuli / name] = _load(study, name)
+    return shared[study.stimuli / name]
+
+
+def _load(study: Study, name: str) -> FaceSet:
     settings = study.settings
     faces = FaceSet.load(set_folder(study, name, existing=True), [*settings.face_groups, *settings.renamed])
     faces.manifest["group"] = faces.manifest["group"].replace(settings.renamed)
