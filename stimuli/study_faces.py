@@ -11,7 +11,6 @@ from ..protocols.study import Study
 from .faceset import IN_COLOUR, FaceSet
 from .replacing import set_folder
 
-
 _shared: ContextVar[dict[Path, FaceSet] | None] = ContextVar("shared", default=None)
 
 

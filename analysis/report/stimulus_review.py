@@ -65,10 +65,11 @@ def _comparison(people: pd.DataFrame, means: pd.DataFrame, label: str, faces: Fa
         Table(means, f"Means over the {label} photographs, without the averages.", digits=1),
         Plot("measures", partial(_strips, people, headings), "A dot is a face, and a bar is a mean."),
         Text(
-            f"Luminance is the mean grey level (0 to 255) of {region}, and contrast is its standard deviation. "
-            f"The greys in use are the fewest that cover nine tenths of {counted}: a face with fewer shows "
-            "less of its shading. The inner face runs from brows to mouth. Face size is the root mean square "
-            "distance of the landmarks from their centre, in pixels. Clipped pixels are pure black or white."
+            f"Luminance is the mean grey level (0 to 255) of {region}, and contrast is its standard "
+            f"deviation. The greys in use are the fewest that cover nine tenths of {counted}: a face with "
+            "fewer shows less of its shading. The inner face runs from brows to mouth. Face size is the root "
+            "mean square distance of the landmarks from their centre, in pixels. Clipped pixels are pure "
+            "black or white."
         ),
     ]
     return Section("The groups compared", blocks, [finding])
