@@ -44,8 +44,7 @@ def effects_stage(title: str, data: Dataset) -> Result:
         f"In the network's episodic task, a second memory learned {' or '.join(map(str, episodes))} further "
         f"faces of each group, and as many were new. Recall took {options.history_weight:g} of the whole "
         f"history's and {1 - options.history_weight:g} of the second memory's, from its eigenvectors in the "
-        "range. These weights are our choice, and not those of O'Toole, Deffenbacher, Abdi and Bartlett "
-        "(1991)."
+        "range. The task follows O'Toole et al. (1991), and these weights are our choice."
     )
     return Result(
         title,

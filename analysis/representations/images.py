@@ -1,6 +1,6 @@
 """A set's images as numbers, read once for all the stages that need them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
@@ -32,6 +32,10 @@ def read_images(face_set: FaceSet, images: tuple[Image, ...]) -> tuple[np.ndarra
     pixels = np.stack(greys)
     values, vectors = np.linalg.eigh(inner_products(pixels.reshape(len(pixels), -1)))
     return pixels, vectors * np.sqrt(values.clip(0))
+
+
+def positions(images: Iterable[Image]) -> dict[Image, int]:
+    return {image: position for position, image in enumerate(images)}
 
 
 def reader(_: Dataset) -> Reader:

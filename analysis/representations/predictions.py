@@ -38,11 +38,11 @@ RECOGNITION = (
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    images: pd.Index
+    images: dict[Image, int]  # each one's position
     values: np.ndarray  # models x images x images
 
     def between(self, first: list[Image], second: list[Image]) -> np.ndarray:
-        rows, columns = (self.images.get_indexer(pd.Index(side)) for side in (first, second))
+        rows, columns = (np.array([self.images[each] for each in side], int) for side in (first, second))
         return self.values[:, rows[:, None], columns]
 
 

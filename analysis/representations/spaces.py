@@ -12,7 +12,7 @@ from ...protocols.analysis_options import eigenvector_range, is_table
 from ...stimuli import labels
 from ...stimuli.faceset import FaceSet
 from ..models.autoassociator import Autoassociator
-from .images import Image, Reader, read_images
+from .images import Image, Reader, positions, read_images
 
 _ABOUT_THE_IMAGE = ("file", "face", "expression")
 
@@ -37,7 +37,8 @@ def represent(
                 f"A memory of these {len(known)} images has only {memory.rank} eigenvectors."
             )
         vectors = memory.project(vectors)[:, first - 1 : last]
-    return vectors[pd.Index(known).get_indexer(pd.Index(images))]
+    row = positions(known)
+    return vectors[[row[image] for image in images]]
 
 
 def distances(vectors: np.ndarray) -> np.ndarray:
@@ -50,11 +51,15 @@ def distances(vectors: np.ndarray) -> np.ndarray:
 
 def _alike(face_set: FaceSet, images: Sequence[Image]) -> tuple[Image, ...]:
     """These images, and the set's other individuals of the same groups in the same kinds of photograph."""
-    shown, kinds = zip(*images, strict=True)
-    rows = face_set.manifest
-    groups = set(face_set.faces["group"][list(shown)])
-    rows = rows.loc[rows["group"].isin(groups) & rows["expression"].isin(kinds) & ~rows["average"]]
-    return tuple(sorted({*images, *zip(rows["face"], rows["expression"], strict=True)}))
+    rows = face_set.manifest[["face", "expression", "group", "average"]].to_numpy().tolist()
+    shown, kinds = map(set, zip(*images, strict=True))
+    groups = {group for face, _, group, _ in rows if face in shown}
+    others = [
+        (face, kind)
+        for face, kind, group, average in rows
+        if group in groups and kind in kinds and not average
+    ]
+    return tuple(sorted({*images, *others}))
 
 
 def shapes(face_set: FaceSet, images: Sequence[Image]) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..recognition.chance import below_chance
 from ..results import Result, attempt, filled
 from .agreement import RESAMPLES, Agreement, agreement, averaged
 from .comparison import Comparison
-from .images import reader
+from .images import positions, reader
 from .packing import Packing, packings
 from .predictions import FEWEST_FACES, PREDICTORS, Distances, Question, images_of, with_images
 from .spaces import distances, represent
@@ -105,7 +105,7 @@ def _distances(data: Dataset, task: str, trials: pd.DataFrame) -> tuple[list[str
     cautions = [
         f"The representation '{name}' is left out. {cause}" for name, cause in causes.items() if asked
     ]
-    return list(found), Distances(pd.Index(images), np.array(list(found.values()))), cautions
+    return list(found), Distances(positions(images), np.array(list(found.values()))), cautions
 
 
 def _agreements(
