@@ -77,9 +77,11 @@ def fit_mds(
         for shake in np.resize(_SHAKES, starts - 1):
             if cost < PERFECT:
                 break
-            other = stress.minimise(standardise(points) + shake * rng.normal(size=points.shape)[dealt])
-            if other[1] < cost * (1 - 1e-6):
-                points, cost, converged = other
+            shaken = standardise(points) + shake * rng.normal(size=points.shape)[dealt]
+            # Most shakes end no better, and half the steps go on the last digits.
+            rough = stress.minimise(shaken, tolerance=1e-4)
+            if rough[1] < cost * (1 - 1e-6):
+                points, cost, converged = stress.minimise(rough[0])
     points = standardise(points)
     _, distances, disparities = stress.regress(points, 1)
     _, squares, fitted_squares = stress.regress(points, 2)
