@@ -111,3 +111,11 @@ def test_mistakes_are_named():
 def test_labelled_confusions_are_aligned_with_themselves_when_coordinates_have_no_labels():
     confusions = pd.DataFrame([[20, 80], [80, 20]], index=["a", "b"], columns=["b", "a"])
     assert fit_gcm([[0.0], [1.0]], confusions).c == pytest.approx(np.log(80 / 20), abs=1e-4)
+
+
+@pytest.mark.parametrize(("loss", "hit_rate"), [("sse", (0.9 + 0.75) / 2), ("likelihood", 120 / 140)])
+def test_two_faces_give_the_log_odds_of_the_hit_rate(loss, hit_rate):
+    """Derived: both hit rates are 1 / (1 + exp(-c d)). Least squares averages the rows; likelihood pools."""
+    fit = fit_gcm([[0.0], [2.0]], [[90, 10], [10, 30]], loss)
+    assert fit.c == pytest.approx(np.log(hit_rate / (1 - hit_rate)) / 2, rel=1e-4)
+    assert fit.sse == pytest.approx(2 * ((0.9 - hit_rate) ** 2 + (0.75 - hit_rate) ** 2), rel=1e-3)

@@ -167,3 +167,12 @@ def test_indscal_finds_helms_colour_deficient_observers(reference):
     assert fit.weights[deficient, 1].mean() < fit.weights[~deficient, 1].min()
     for given_values, weights, r2 in zip(values, fit.weights, fit.r2, strict=True):
         assert r2 == pytest.approx(np.corrcoef(given_values, pdist(fit.coordinates, w=weights))[0, 1] ** 2)
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "distances"), [(1, [1, 1, 1, 2, 2, 3]), (2, [1, 1, 1, 1, 2**0.5, 2**0.5])]
+)
+def test_four_equidistant_faces_become_an_even_row_or_a_square(dimensions, distances):
+    """Derived: every disparity is the mean distance, so stress-1 is the SD over the root mean square."""
+    fit = fit_mds(1 - np.eye(4), dimensions, "ratio")
+    assert fit.stress == pytest.approx(np.std(distances) / np.mean(np.square(distances)) ** 0.5, abs=1e-6)

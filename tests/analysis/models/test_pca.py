@@ -204,3 +204,29 @@ def test_canonical_correlation_names_what_is_wrong(spoil, message):
     table = correlated(np.random.default_rng(0))
     with pytest.raises(FacespaceError, match=message):
         canonical_correlation(*spoil(table[list("abc")], table[list("defg")]))
+
+
+def with_correlations(matrix, rows):
+    """A table whose sample correlations are exactly these."""
+    noise = np.random.default_rng(0).normal(size=(rows, len(matrix)))
+    return pd.DataFrame(np.linalg.qr(noise - noise.mean(axis=0))[0] @ np.linalg.cholesky(matrix).T)
+
+
+def test_equal_correlations_give_one_component_of_known_size():
+    """Derived: p variables that all correlate r have one eigenvalue of 1 + (p - 1) r, and the rest 1 - r."""
+    components = principal_components(with_correlations(0.6 + 0.4 * np.eye(5), 40))
+    assert components.unrotated_variance.tolist() == pytest.approx([3.4 / 5] + [0.4 / 5] * 4)
+    assert components.unrotated.to_numpy() == pytest.approx(np.full((5, 1), (3.4 / 5) ** 0.5))
+
+
+def test_canonical_correlations_of_mixed_variables_are_those_that_were_mixed():
+    """Derived: mixing within a set changes nothing. With two variables in one, Wilks' F is exact."""
+    matrix = np.eye(5)
+    matrix[[0, 2, 1, 3], [2, 0, 3, 1]] = 0.8, 0.8, 0.3, 0.3
+    table, mixing = with_correlations(matrix, 40), np.random.default_rng(1).normal(size=(3, 3))
+    first = (table.iloc[:, :2] @ mixing[:2, :2]).add_prefix("x")
+    found = canonical_correlation(first, (table.iloc[:, 2:] @ mixing).add_prefix("y"))
+    wilks = (1 - 0.8**2) * (1 - 0.3**2)
+    assert found.correlations.tolist() == pytest.approx([0.8, 0.3])
+    exact = wilks, (wilks**-0.5 - 1) * (40 - 3 - 2) / 3, 2 * 3, 2 * (40 - 3 - 2)
+    assert found.tests.iloc[0][["wilks", "f", "df1", "df2"]].tolist() == pytest.approx(exact)
