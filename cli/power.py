@@ -17,11 +17,24 @@ def _whole_numbers(values: list[str] | None) -> list[int]:
 
 
 def power(
-    protocol: Annotated[str, typer.Argument(help="A recognition, similarity or naming protocol.")],
+    protocol: Annotated[str, typer.Argument(help="Any protocol but a rating with no factors.")],
+    test: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="What to find: own_group_advantage, crossover, group_interaction, a factor, or an "
+            "interaction such as 'orientation x face_group'. May be repeated.",
+            show_default="the own-group advantage, and each effect that observer.yaml states",
+        ),
+    ] = None,
     participants: Annotated[
         list[str] | None,
         typer.Option(
-            "--participants", "--n", metavar="N,N", help="Sample sizes to try.", show_default="8 to 48"
+            "--participants",
+            "--n",
+            metavar="N,N",
+            help="Sample sizes to try, for each observer group.",
+            show_default="8 to 48",
         ),
     ] = None,
     faces: Annotated[
@@ -35,7 +48,7 @@ def power(
     effect: Annotated[
         float | None,
         typer.Option(
-            help="The own-group effect, in d′, points of the similarity scale, or hit rate (as 0.1).",
+            help="The size of the first test's effect: in d′, points of a scale, or a share (as 0.1).",
             show_default="that of observer.yaml",
         ),
     ] = None,
@@ -59,7 +72,7 @@ def power(
     sizes, counts = _whole_numbers(participants), _whole_numbers(faces)
     with workers(scheduler):
         result = simulate_power(
-            opened, protocol, sizes, counts, effect, pilot or (), replicates, target, seed
+            opened, protocol, sizes, counts, effect, pilot or (), replicates, target, seed, test or ()
         )
     file = write_power(result, out or opened.results / "power" / protocol)
     typer.echo(f"{plain_text(result)}\n\nReport: {file}")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -27,16 +28,26 @@ CONNECT_WITHIN = 10
 _pool: ContextVar["_Cores | _Cluster | None"] = ContextVar("pool", default=None)
 
 
-def repeat(job: Job[T], times: int, rng: np.random.Generator, label: str, batch: int = 25) -> list[T]:
+def repeat(
+    job: Job[T], times: int, rng: np.random.Generator, label: str, batch: int = 25, threads: bool = False
+) -> list[T]:
     """Run `job` with a random stream of its own each time: here, or inside `workers` on those.
+
+    `threads`, which take no time to start, suit a job that spends its time on large arrays.
 
     >>> len(set(repeat(lambda rng: rng.random(), 30, np.random.default_rng(1), "Drawing")))
     30
     """
     streams = rng.spawn(times)
     batches = [streams[start : start + batch] for start in range(0, times, batch)]
-    done = pool.run(job, batches) if (pool := _pool.get()) else (_run(job, streams) for streams in batches)
-    return [result for results in with_progress(done, label, len(batches)) for result in results]
+    pool = _pool.get()
+    with threadpool_limits(1):  # one BLAS thread everywhere, since the order of a sum changes its last digits
+        if threads and isinstance(pool, _Cores):
+            done = on_all_cores(partial(_run, job), batches, label)
+        else:
+            done = pool.run(job, batches) if pool else (_run(job, streams) for streams in batches)
+            done = list(with_progress(done, label, len(batches)))
+    return [result for results in done for result in results]
 
 
 @contextmanager
@@ -53,9 +64,12 @@ def workers(scheduler: str | None = None) -> Iterator[None]:
 
 
 def _run(job: Job[T], streams: Streams) -> list[T]:
-    # One BLAS thread everywhere, since the order of a sum changes its last digits.
+    return [job(stream) for stream in streams]
+
+
+def _run_elsewhere(job: Job[T], streams: Streams) -> list[T]:
     with threadpool_limits(1):
-        return [job(stream) for stream in streams]
+        return _run(job, streams)
 
 
 class _Cores:
@@ -71,7 +85,7 @@ class _Cores:
         if saving > self.overhead:
             self.overhead = HANDING_OVER  # joblib keeps its workers
             parallel: Any = Parallel(cores, return_as="generator")
-            yield from parallel(delayed(_run)(job, streams) for streams in rest)
+            yield from parallel(delayed(_run_elsewhere)(job, streams) for streams in rest)
         else:
             yield from (_run(job, streams) for streams in rest)
 
@@ -96,7 +110,7 @@ class _Cluster:
             raise FacespaceError(f"The scheduler at '{address}' has no workers. Run 'dask worker {address}'.")
 
     def run(self, job: Job[T], batches: list[Streams]) -> Iterable[list[T]]:
-        futures = self.client.map(_run, [job] * len(batches), batches, pure=False)
+        futures = self.client.map(_run_elsewhere, [job] * len(batches), batches, pure=False)
         return (future.result() for future in futures)
 
 

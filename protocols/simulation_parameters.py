@@ -125,6 +125,15 @@ class Change(Settings):
             return self.ratings.get(quantity.removeprefix("ratings."), 0)
         return math.log(getattr(self, quantity)) if quantity in MULTIPLIED else getattr(self, quantity)
 
+    def plus(self, quantity: str, amount: float) -> Self:
+        """With a `shift` that is larger by `amount`."""
+        total = self.shift(quantity) + amount
+        if quantity.startswith("ratings."):
+            return self.model_copy(
+                update={"ratings": self.ratings | {quantity.removeprefix("ratings."): total}}
+            )
+        return self.model_copy(update={quantity: math.exp(total) if quantity in MULTIPLIED else total})
+
 
 class Effect(Change):
     """A change for all faces, and further ones for own-group faces and for the others."""
@@ -169,6 +178,17 @@ class ObserverParameters(Settings):
             effect.on(quantity, own) for at, effect in self.stated_effects() if at.items() <= levels.items()
         )
 
+    def plus(self, levels: Mapping[str, str], faces: str, quantity: str, amount: float) -> Self:
+        """With a further effect at these levels: on `own` faces, on `other` faces or, if blank, on all."""
+        factors, cell = CROSSED.join(levels), CROSSED.join(levels.values())
+        effects = self.effects.get(factors, {})
+        effect = effects.get(cell, Effect())
+        if faces:
+            effect = effect.model_copy(update={faces: getattr(effect, faces).plus(quantity, amount)})
+        else:
+            effect = effect.plus(quantity, amount)
+        return self.model_copy(update={"effects": self.effects | {factors: effects | {cell: effect}}})
+
 
 def _levels(factors: str, levels: str) -> dict[str, str]:
     names = factors.split(CROSSED)
@@ -200,7 +220,8 @@ def _strangers(parameters: ObserverParameters, study: Study) -> Iterator[tuple[t
     for protocol in protocols:
         for factor, levels in protocol.factors.items():
             known[factor] += [level for level in levels if level not in known[factor]]
-    known |= {"protocol": [*study.protocol_files], "visit": [*getattr(settings, "visits", ())]}
+    known |= {"protocol": [*study.protocol_files], "visit": [*settings.visits]}
+    known |= {factor: [*levels] for factor, levels in settings.compare.items()}
     known |= {"observer_group": [*settings.observer_groups], "face_group": [*settings.face_groups]}
 
     for factors, effects in parameters.effects.items():

@@ -7,7 +7,7 @@ give ratings and, by unequal-variance signal detection, old/new answers.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import bdtr, ndtri
@@ -121,31 +121,47 @@ class Observers:
     levels: Levels = Levels()
     earlier: Sequence[Row] = ()  # the rows of a person's earlier sessions
 
-    def on(self, trials: np.ndarray) -> Self:
-        """The same people, on some of their trials: a mask, or positions."""
+    real: ClassVar[type[np.floating]] = np.float64
+
+    @property
+    def person(self) -> np.ndarray:
+        """Each one's row in `people`, with an axis for trials."""
+        return np.arange(len(self.people.speed))[:, None]
+
+    @property
+    def faces(self) -> np.ndarray:
+        """All the faces that each person knows, as a `face`."""
+        return np.arange(len(self.perceived.group))[None]
+
+    def noise(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Standard normal."""
+        return self.rng.standard_normal(shape)
+
+    def on(self, trials: np.ndarray | slice) -> Self:
+        """The same people, on some of their trials."""
         place = self.levels.place
-        return replace(self, levels=replace(self.levels, place=place[:, trials])) if place.size > 1 else self
+        return (
+            replace(self, levels=replace(self.levels, place=place[..., trials])) if place.size > 1 else self
+        )
 
     def shift(self, quantity: str, face: np.ndarray) -> np.ndarray | float:
         """What each trial's levels add to a quantity under `effects` in observer.yaml, or to its log."""
         groups = list(zip(self.perceived.groups, self.perceived.own, strict=True))
-        shifts = np.array(
-            [
-                [self.parameters.shift(quantity, {**cell, "face_group": group}, own) for group, own in groups]
-                for cell in self.levels.cells
-            ]
-        )
-        return shifts[_like(face, self.levels.place), self.perceived.group[face]] if shifts.any() else 0.0
+        shifts = [
+            [self.parameters.shift(quantity, {**cell, "face_group": group}, own) for group, own in groups]
+            for cell in self.levels.cells
+        ]
+        return self._by_group(np.array(shifts, self.real), self.levels.place, face) if np.any(shifts) else 0.0
 
     def d_prime(self, face: np.ndarray) -> np.ndarray:
         """Each person's, at each trial's levels, for an ordinary face of that face's group."""
-        knack = self.people.d_prime[_like(face, np.arange(len(face))), self.perceived.group[face]]
-        return self.perceived.d_prime.mean[face] + knack + self.shift("d_prime", face)
+        knack = self._by_group(self.people.d_prime, self.person, face)
+        return knack + (self.perceived.d_prime.mean[face] + self.shift("d_prime", face))
 
     def criterion(self, face: np.ndarray) -> np.ndarray:
         """C, likewise."""
-        mean = self.perceived.criterion.mean[face]
-        return mean + _like(face, self.people.criterion) + self.shift("criterion", face)
+        mean = self.perceived.criterion.mean[face] + self.shift("criterion", face)
+        return mean + self._each(self.people.criterion, face)
 
     def evidence(self, face: np.ndarray, studied: np.ndarray) -> np.ndarray:
         """How far above the criterion each face feels: positive is called old.
@@ -153,65 +169,92 @@ class Observers:
         Face differences and noise are scaled to unit variance together, so that the d' and C measured
         from a person's hits and false alarms are the means that the parameters give.
         """
-        d, c, half = self.perceived.d_prime, self.perceived.criterion, np.where(studied, 0.5, -0.5)
+        d, c = self.perceived.d_prime, self.perceived.criterion
+        half = np.where(studied, 0.5, -0.5).astype(self.real)
         mean = half * self.d_prime(face) - self.criterion(face)
-        variance = (1 + d.face_sd**2 / 4 + c.face_sd**2)[face]
-        variance = variance - 2 * half * (self.perceived.correlation * d.face_sd * c.face_sd)[face]
-        scatter = half * d.offset[face] - c.offset[face] + self.rng.standard_normal(mean.shape)
-        return (mean + scatter / np.sqrt(variance)) * np.where(studied, self.parameters.recognition.old_sd, 1)
+        together = (2 * self.perceived.correlation * d.face_sd * c.face_sd)[face]
+        variance = (1 + d.face_sd**2 / 4 + c.face_sd**2)[face] - half * together
+        felt = self.noise(mean.shape)
+        felt += half * d.offset[face] - c.offset[face]
+        felt /= np.sqrt(variance)
+        felt += mean
+        felt *= np.where(studied, self.parameters.recognition.old_sd, 1).astype(self.real)
+        return felt
 
     def confidence(self, evidence: np.ndarray, points: int) -> np.ndarray:
         """From 1 (certain old) to `points` (certain new)."""
-        reach = self.parameters.recognition.confidence_range
-        return 1 + np.searchsorted(np.linspace(-reach, reach, points + 1)[1:-1], -evidence)
+        step = 2 * self.parameters.recognition.confidence_range / points
+        return np.ceil(points / 2 - evidence / step).clip(1, points).astype(np.int16)
 
     def rate(self, face: np.ndarray, question: str, points: int) -> np.ndarray:
         """Steps up the scale, from 0. Thresholds make them binomial, so the mean holds on any scale."""
         trait = self.perceived.rating(question)
-        felt = trait.offset[face] + self.people.rating_bias + self.rng.standard_normal(face.shape)
+        felt = trait.offset[face] + self._each(self.people.rating_bias, face)
+        felt += self.noise(felt.shape)
         felt /= np.sqrt(1 + trait.face_sd[face] ** 2 + self.parameters.people.rating_bias**2)
         shifted = trait.mean[face] + self.shift(f"ratings.{question}", face)
         means, which = np.unique(shifted.clip(0, 1), return_inverse=True)
         thresholds = ndtri(bdtr(np.arange(points - 1), points - 1, means[:, None]))
         return (felt[..., None] > thresholds[which]).sum(axis=-1)
 
-    def distances(self) -> np.ndarray:
-        """People x faces x faces."""
-        points = (
-            self.perceived.centre
-            + self.perceived.offset * self.people.distance[:, self.perceived.group, None]
-        )
-        points *= np.sqrt(self.people.attention[:, None])
-        products = points @ points.transpose(0, 2, 1)
-        lengths = np.einsum("pff->pf", products)
-        return np.sqrt(np.maximum(lengths[:, :, None] + lengths[:, None] - 2 * products, 0))
-
     def compare(
         self, left: np.ndarray, right: np.ndarray, points: int, raised: np.ndarray | float = 0
     ) -> np.ndarray:
         """Similarity ratings, from 1 to `points`, `raised` by a share of the scale."""
-        settings, person = self.parameters.similarity, np.arange(len(left))[:, None]
-        felt = np.exp(-self.distances()[person, left, right] / settings.decay)
-        felt += raised + settings.noise * (self.people.rating_bias + self.rng.standard_normal(felt.shape))
-        return 1 + np.rint(felt.clip(0, 1) * (points - 1)).astype(int)
+        settings, count = self.parameters.similarity, self.faces.shape[-1]
+        pair = self.person * count**2 + (left % count * count + right % count)
+        felt = np.exp(_root(self._squared_distances().take(pair)) / -settings.decay)
+        felt += settings.noise * (self._each(self.people.rating_bias, left) + self.noise(felt.shape))
+        felt += raised
+        return 1 + np.rint(felt.clip(0, 1) * (points - 1)).astype(np.int16)
 
-    def name(self, face: np.ndarray, looks: np.ndarray, offered: np.ndarray) -> np.ndarray:
+    def name(self, face: np.ndarray, looks: np.ndarray, offered: np.ndarray | None = None) -> np.ndarray:
         """The chance of giving each face's name, as people x trials x faces.
 
         This is the GCM, with a c that grows with `looks` at the face beside its name. `offered` marks the
         faces whose names can be clicked.
         """
-        settings, person = self.parameters.naming, np.arange(len(face))[:, None]
-        c = settings.sensitivity * self.people.sensitivity * looks / (looks + settings.half_learned)
-        c = c * np.exp(self.shift("sensitivity", face))
-        strength = np.exp(-c[..., None] * self.distances()[person, face]) * offered
-        return strength / strength.sum(axis=-1, keepdims=True)
+        settings, count = self.parameters.naming, self.faces.shape[-1]
+        c = settings.sensitivity * self._each(self.people.sensitivity, face) * looks
+        c = c / (looks + settings.half_learned) * np.exp(self.shift("sensitivity", face))
+        rows = self.person * count + face % count
+        strength = _root(self._squared_distances().reshape(-1, count).take(rows, axis=0))
+        strength *= -c[..., None].astype(self.real)
+        np.exp(strength, out=strength)
+        if offered is not None:
+            strength *= offered
+        strength /= (strength @ np.ones(count, self.real))[..., None]
+        return strength
 
     def seconds(self, median: float, doubt: np.ndarray, *faces: np.ndarray) -> np.ndarray:
         """Log-normal response times to the `faces` of each trial, longer as `doubt` goes from 0 to 1."""
         timing = self.parameters.timing
         slowing = timing.doubt * (doubt - 0.5) - sum(self.shift("speed", face) / len(faces) for face in faces)
-        return median * self.rng.lognormal(slowing, timing.sd) / self.people.speed
+        seconds = median * np.exp(slowing + timing.sd * self.noise(slowing.shape))
+        return seconds / self._each(self.people.speed, doubt)
+
+    def _squared_distances(self) -> np.ndarray:
+        """People x faces x faces, as one product of matrices: |x|^2 - 2 x.y + |y|^2."""
+        spread = self._by_group(self.people.distance, self.person, self.faces)[..., None, :]
+        centre, offset = (each[self.faces].mT for each in (self.perceived.centre, self.perceived.offset))
+        points = (centre + offset * spread) * np.sqrt(self.people.attention[self.person]).mT
+        lengths = np.square(points).sum(axis=-2, keepdims=True)
+        ones = np.ones_like(lengths)
+        return np.concatenate([-2 * points, lengths, ones], -2).mT @ np.concatenate(
+            [points, ones, lengths], -2
+        )
+
+    def _each(self, trait: np.ndarray, face: np.ndarray) -> np.ndarray:
+        return trait.take(_like(face, self.person))
+
+    def _by_group(self, table: np.ndarray, row: np.ndarray, face: np.ndarray) -> np.ndarray:
+        """From a table that has a column for each face group."""
+        return table.take(_like(face, row) * table.shape[1] + self.perceived.group[face])
+
+
+def _root(squares: np.ndarray) -> np.ndarray:
+    """In place. Rounding can leave a face just under 0 from itself."""
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
 def _like(face: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -1,34 +1,55 @@
 """Power by simulation, against the number of participants and of faces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 
-from ...analysis.power.pilot_effect import pilot_effect
-from ...analysis.power.summary import Power, outcome, rejection_rates
-from ...analysis.screening.load import load_batch
+from ...analysis.power.summary import Power, outcomes, rejection_rates
 from ...common.errors import FacespaceError, listing
 from ...common.parallel import repeat
 from ...common.seeds import stream
-from ...protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters, load_observer
+from ...protocols.factors import cells
+from ...protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters, study_observer
 from ...protocols.study import Study
-from ...protocols.tasks import all_tasks
+from ...protocols.tasks import all_tasks, task_named
+from ...protocols.tasks.base import Protocol
+from ..session.prepare import Setup
 from .power_designs import Replicator
+from .power_tests import (
+    Participants,
+    PlannedSession,
+    PowerTest,
+    every_test,
+    in_words,
+    named_test,
+    participants_for,
+    planned_sessions,
+    stated_size,
+    with_size,
+)
+from .responses import moved_by, without_effects
 
-PARTICIPANTS = (8, 12, 16, 24, 32, 48)
-TUNING_PEOPLE, TUNING_STUDIES = 16, 100
-WORST = 3.0  # the most that `Replicator.worsen` is asked for
+if TYPE_CHECKING:
+    from ...analysis.power.pilot_effect import Pilot
+
+PARTICIPANTS = (8, 12, 16, 24, 32, 48)  # in each cell of the between factors
+TUNING_PEOPLE, TUNING_STUDIES = 16, 200
+WORST = 3.0  # the most that a quantity is moved, to give an effect the size asked for
 
 
 def power_designs() -> dict[str, type[Replicator]]:
-    """By task, for those that predict an own-group effect."""
-    modules = {name: task.module("responder") for name, task in all_tasks().items()}
-    return {name: module.PowerDesign for name, module in modules.items() if hasattr(module, "PowerDesign")}
+    """By task, for those that have one."""
+    return {name: kind for name in all_tasks() if (kind := _design_of(name))}
+
+
+def _design_of(task: str) -> type[Replicator] | None:
+    return getattr(task_named(task).module("responder"), "PowerDesign", None)
 
 
 def simulate_power(
@@ -41,117 +62,263 @@ def simulate_power(
     replicates: int = 1000,
     target: float = 0.8,
     seed: int | None = None,
+    tests: Sequence[str] = (),
 ) -> Power:
-    """Simulate the protocol `replicates` times with an effect and as often with none, for each design.
+    """Simulate the protocol `replicates` times with its effects and as often with none, for each design.
 
-    `faces` are values of the protocol's faces_per_cell or faces_per_group. `effect` is a size in the
-    task's own unit, which `pilot_data` can give instead. With neither, it is that of observer.yaml.
+    `faces` are values of the protocol's faces_per_cell or faces_per_group. `effect` is the size of the first
+    of `tests`, in the task's own unit, which `pilot_data` can give instead. Other sizes are observer.yaml's.
     """
-    protocol, settings = study.protocol(name), study.settings
-    kinds = power_designs()
-    if protocol.task not in kinds:
+    sessions, settings, parameters = planned_sessions(study, name), study.settings, study_observer(study)
+    protocol, who = sessions[0].protocol, participants_for(sessions, settings, tests)
+    kind = _design_of(protocol.task)
+    if not kind or not (kind.measure or who.within or who.between):
+        advantages = [task for task, each in power_designs().items() if each.measure]
         raise FacespaceError(
             f"'{name}' is a {protocol.task} protocol, which predicts no own-group effect. "
-            f"Choose one whose task is among: {listing(kinds)}."
+            f"Choose one whose task is among: {listing(advantages)}."
         )
     if pilot_data and effect is not None:
         raise FacespaceError("--effect and --pilot both set the size of the effect. Keep one.")
-    kind, own_group = kinds[protocol.task], next(iter(settings.observer_groups.values()))
-    seed = settings.seed if seed is None else seed
-    sizes = sorted(set(participants or (*PARTICIPANTS, *(n for n in protocol.sample[:1] if n > 1))))
-    if sizes[0] < 2:
-        raise FacespaceError(f"--participants {sizes[0]} is too few for a test. Give 2 or more.")
+    chosen = _tests(kind, sessions, who, parameters, tests, sized=effect is not None or bool(pilot_data))
+    seed, sizes = settings.seed if seed is None else seed, _sizes(protocol, who, participants)
     counts = _face_counts(protocol, kind, faces)
-    designs = [
-        kind(protocol.model_copy(update={kind.setting: count}), settings, own_group, sizes[-1])
-        for count in counts
-    ]
+    resized = [[_resized(session, kind.setting, count) for session in sessions] for count in counts]
+    designs = [kind(each, settings, who, sizes) for each in resized]
 
-    parameters, source = load_observer(study.root), OBSERVER_FILE
-    pilot = (
-        pilot_effect(load_batch(pilot_data, study).dataset(), protocol.task, kind.direction)
-        if pilot_data
-        else None
-    )
+    sources = dict.fromkeys((test.name for test in chosen), OBSERVER_FILE)
+    pilot = _pilot(study, pilot_data, protocol.task, chosen[0], kind.direction) if pilot_data else None
     effect = pilot.test.difference if pilot else effect
     if effect is not None:
-        source = "the pilot" if pilot else "--effect"
-        parameters = with_effect(kind(protocol, settings, own_group, TUNING_PEOPLE), parameters, effect, seed)
+        sources[chosen[0].name] = "the pilot" if pilot else "--effect"
+        tuning = kind(sessions, settings, who, [TUNING_PEOPLE * len(cells(who.between))])
+        parameters = with_effect(tuning, chosen[0], parameters, effect, seed)
 
     rows = []
     for count, design in zip(counts, designs, strict=True):
         found, null = (
-            simulate_outcomes(design, model, sizes, replicates, stream(seed, "power", count, label), label)
+            simulate_outcomes(design, chosen, model, replicates, stream(seed, "power", count, label), label)
             for label, model in (("with the effect", parameters), ("with none", parameters.without_effect()))
         )
-        rows += [
-            {"participants": size, kind.setting: count, "faces": len(design.faces)}
-            | {"session_minutes": design.seconds / 60, "lab_hours": size * design.seconds / 3600}
-            | rejection_rates(found[:, place], null[:, place])
-            for place, size in enumerate(sizes)
-        ]
+        for number, test in enumerate(chosen):
+            # A factor's effect is looked for in the direction that it has been given.
+            direction = np.sign(np.nansum(found[:, number, -1, 0])) if test.factors else 1
+            rows += [
+                {"test": test.name, "participants": size, kind.setting: count, "faces": len(design.faces)}
+                | {"session_minutes": design.seconds / 60}
+                | {"lab_hours": size * len(who.observer_groups) * design.seconds / 3600}
+                | rejection_rates(found[:, number, place], null[:, number, place], direction)
+                for place, size in enumerate(sizes)
+            ]
+    effects = {t.name: (in_words(t, who, kind.measure, designs[0].unit), sources[t.name]) for t in chosen}
+    shortages, cautions = _shortages(study, designs)
+    cautions += without_effects(parameters, name, protocol)
+    groups = list(who.observer_groups), len(cells(who.between))
     return Power(
-        name, kind.setting, kind.measure, source, pd.DataFrame(rows), replicates, target, seed, pilot
+        name,
+        kind.setting,
+        effects,
+        pd.DataFrame(rows),
+        replicates,
+        target,
+        seed,
+        pilot,
+        *groups,
+        shortages,
+        cautions,
     )
 
 
 def simulate_outcomes(
     design: Replicator,
+    tests: Sequence[PowerTest],
     parameters: ObserverParameters,
-    sizes: Sequence[int],
     replicates: int,
     rng: np.random.Generator,
     label: str = "",
 ) -> np.ndarray:
-    """Replicates x sizes x `outcome`."""
-    job = partial(_outcomes, design, parameters, sizes)
-    return np.array(repeat(job, replicates, rng, f"{len(design.faces)} faces, {label}"))
+    """Replicates x tests x sizes x `outcomes`."""
+    batches = ceil(replicates / design.batch)
+    job = partial(_batch, design, tests, parameters, ceil(replicates / batches))
+    done = repeat(job, batches, rng, f"{len(design.faces)} faces, {label}", batch=1, threads=True)
+    return np.concatenate(done)[:replicates]
 
 
-def _outcomes(
-    design: Replicator, parameters: ObserverParameters, sizes: Sequence[int], rng: np.random.Generator
-) -> list[tuple[float, ...]]:
-    return [outcome(*sample) for sample in design.replicate(parameters, sizes, rng)]
+def _batch(
+    design: Replicator,
+    tests: Sequence[PowerTest],
+    parameters: ObserverParameters,
+    studies: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    return analyse_batch(design, tests, design.replicate(parameters, studies, rng))
+
+
+def analyse_batch(
+    design: Replicator, tests: Sequence[PowerTest], answers: Sequence[np.ndarray]
+) -> np.ndarray:
+    """Studies x tests x sizes x `outcomes`, from each observer group's answers."""
+    found = np.empty((len(answers[0]), len(tests), len(design.sizes), 4))
+    for by_cell, score, sign in (False, design.advantage, design.direction), (True, design.by_cell, 1):
+        if places := [place for place, test in enumerate(tests) if bool(test.factors) == by_cell]:
+            groups = [*map(score, answers, (design.own, design.other))]
+            found[:, places] = outcomes(groups, [(tests[p].between, sign * tests[p].within) for p in places])
+    return found
 
 
 def with_effect(
-    design: Replicator, parameters: ObserverParameters, effect: float, seed: int
+    design: Replicator, test: PowerTest, parameters: ObserverParameters, effect: float, seed: int
 ) -> ObserverParameters:
     """Parameters under which the design measures `effect` on average.
 
     Every try uses the same random numbers, and what they give with no effect is taken off.
     """
-    if not effect > 0:
+    from scipy.optimize import brentq
+
+    words, quantity = in_words(test, design.who, design.measure, design.unit), moved_by(design.protocol)[0]
+    if len(test.between[0]) * len(test.within) > 1:
         raise FacespaceError(
-            f"The effect ({design.measure}) is {effect:.3g}, and power needs one above 0. "
-            "Give --effect the smallest size that you would not want to miss."
+            f"{test.name} has over two levels, so one number cannot give its size. State each level's effect "
+            f"in {OBSERVER_FILE}, and leave out --effect."
+        )
+    if not (abs(effect) if test.factors else effect) > 0:
+        raise FacespaceError(
+            f"The effect ({words}) is {effect:.3g}, and power needs one "
+            f"{'other than' if test.factors else 'above'} 0. Give --effect the smallest size that you would "
+            "not want to miss."
         )
 
-    def worsened(amount: float) -> ObserverParameters:
+    def moved(amount: float) -> ObserverParameters:
+        if test.factors:
+            stated = stated_size(test, design.who, design.sessions, parameters, quantity).item()
+            return with_size(test, design.who, parameters, quantity, amount - stated)
         other = parameters.other.model_copy(update=design.worsen(parameters, amount))
         return parameters.model_copy(update={"other": other})
 
-    @cache
-    def measured(amount: float) -> float:
-        model, rng = worsened(amount), stream(seed, "effect")
-        return simulate_outcomes(design, model, [design.people], TUNING_STUDIES, rng, "sizing")[..., 0].mean()
+    def measured(model: ObserverParameters) -> float:
+        found = simulate_outcomes(design, [test], model, TUNING_STUDIES, stream(seed, "effect"), "sizing")
+        return float(np.nanmean(found[..., 0]))
 
-    if effect > (most := measured(WORST) - measured(0.0)):
+    chance = measured(moved(0.0).model_copy(update={"effects": {}}))
+    reached = cache(lambda amount: measured(moved(amount)) - chance)
+    end = WORST if effect > reached(0.0) else -WORST
+    if (reached(end) - effect) * end < 0:
         raise FacespaceError(
-            f"An effect of {effect:g} is out of reach: {design.measure} goes up to about {most:.2f} with "
-            f"this protocol and {OBSERVER_FILE}. Give a smaller --effect."
+            f"An effect of {effect:g} is out of reach: {words} goes as far as about {reached(end):.2f} with "
+            f"this protocol and {OBSERVER_FILE}. Give another --effect."
         )
-    amount: Any = brentq(lambda amount: measured(amount) - measured(0.0) - effect, 0, WORST, xtol=2e-3)
-    return worsened(amount)
+    amount: Any = brentq(lambda amount: reached(amount) - effect, 0.0, end, xtol=1e-3)
+    return moved(amount)
+
+
+def _tests(
+    kind: type[Replicator],
+    sessions: Sequence[PlannedSession],
+    who: Participants,
+    parameters: ObserverParameters,
+    names: Sequence[str],
+    sized: bool,
+) -> list[PowerTest]:
+    """Those named, or else the own-group advantage and each effect that observer.yaml states."""
+    quantity = moved_by(sessions[0].protocol)[0]
+
+    def has_effect(test: PowerTest) -> bool:
+        return (
+            stated_size(test, who, sessions, parameters, quantity).any()
+            if test.factors
+            else bool(kind.measure)
+        )
+
+    named = [named_test(name, who) for name in names]
+    tests = list({test.name: test for test in named or filter(has_effect, every_test(who))}.values())
+    for place, test in enumerate(tests):
+        if not test.factors and not kind.measure:
+            raise FacespaceError(f"This task predicts no own-group effect, so it has no test '{test.name}'.")
+        if not has_effect(test) and not (sized and place == 0):
+            raise FacespaceError(
+                f"{OBSERVER_FILE} states no effect of {test.name} on {quantity}, so there is none to find. "
+                "State one under 'effects', or name this test first and give its size with --effect."
+            )
+    if not tests:
+        raise FacespaceError(
+            f"{OBSERVER_FILE} states no effect of this protocol's factors on {quantity}. State one under "
+            "'effects', or name a factor with --test and give its size with --effect."
+        )
+    return tests
+
+
+def _pilot(study: Study, paths: Sequence[Path], task: str, test: PowerTest, direction: int) -> "Pilot":
+    from ...analysis.power.pilot_effect import pilot_effect
+    from ...analysis.screening.load import load_batch
+
+    if test.factors:
+        raise FacespaceError(
+            f"--pilot measures the own-group advantage only. For {test.name}, run 'facespace analyze' on the "
+            "pilot, and give the size that it finds with --effect."
+        )
+    return pilot_effect(load_batch(paths, study).dataset(), task, direction)
+
+
+def _sizes(protocol: Protocol, who: Participants, asked: Sequence[int]) -> list[int]:
+    groups = len(cells(who.between))
+    usual = *(groups * size for size in PARTICIPANTS), *(n for n in protocol.sample[:1] if n >= 2 * groups)
+    sizes = sorted(set(asked or usual))
+    if sizes[0] < 2 * groups:
+        shared = f", since they are shared among {groups} cells of the between factors" * (groups > 1)
+        raise FacespaceError(
+            f"--participants {sizes[0]} is too few for a test. Give {2 * groups} or more{shared}."
+        )
+    return sizes
 
 
 def _face_counts(protocol: Any, kind: type[Replicator], asked: Sequence[int]) -> list[int]:
     """Those asked for, or else about half of the protocol's faces, all of them, and twice as many."""
-    setting, least, step = kind.setting, kind.fewest_faces, kind.step
-    current = getattr(protocol, setting)
+    setting, step = kind.setting, kind.step(protocol)
+    least, current = ceil(kind.fewest_faces / step) * step, getattr(protocol, setting)
+    for factor in (factor for factor in protocol.between if setting in protocol.varied_by(factor)):
+        raise FacespaceError(
+            f"The factor {factor} sets {setting}, which power has to vary. Give each level its own protocol."
+        )
     for count in asked:
         if count < least or count % step:
-            even = ", and even since half of each cell is studied" if step == 2 else ""
+            even = f", and a multiple of {step} so that they can be shared out evenly" * (step > 1)
             raise FacespaceError(f"--faces {count} will not do: {setting} must be {least} or more{even}.")
     usual = current // (2 * step) * step, current, 2 * current
     return sorted(set(asked or (max(count, least) for count in usual)))
+
+
+def _resized(session: PlannedSession, setting: str, count: int) -> PlannedSession:
+    return session._replace(protocol=session.protocol.model_copy(update={setting: count}))
+
+
+@dataclass(frozen=True)
+class _Supposed(Study):
+    """A study as it would be with some settings changed."""
+
+    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by protocol
+
+    def protocol(self, name: str) -> Protocol:
+        return super().protocol(name).model_copy(update=self.changes.get(name))
+
+
+def _shortages(study: Study, designs: Sequence[Replicator]) -> tuple[dict[int, str], list[str]]:
+    """Why the study's own faces would not do, for each number of them that is too many; and any caution."""
+    name, setting = designs[0].sessions[0].name, designs[0].setting
+
+    def obstacle(design: Replicator, count: int) -> str:
+        changes = {"faces": (), setting: count} | design.changes(design.faces)
+        try:
+            Setup.load(
+                _Supposed(study.root, study.settings, {s.name: changes for s in design.sessions}), name
+            )
+        except FacespaceError as error:
+            return " ".join(str(error).removeprefix(f"{study.protocol_files[name]}: ").split())
+        return ""
+
+    counts = [getattr(design.protocol, setting) for design in designs]
+    found = {
+        count: why for design, count in zip(designs, counts, strict=True) if (why := obstacle(design, count))
+    }
+    if len(found) == len(designs) and (why := obstacle(designs[0], designs[0].step(designs[0].protocol))):
+        return {}, [f"Whether the study has enough faces for these designs could not be checked. {why}"]
+    return found, []

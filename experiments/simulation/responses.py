@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -56,6 +58,7 @@ def respond(
     person: Observers, responder: str, protocol: Protocol, plan: list[Row], faces: pd.Index
 ) -> tuple[list[Any], list[float | None]]:
     """Responses and their times. `faces` names the rows of the person's perceived."""
+    protocol = protocol.at({factor: plan[0][factor] for factor in protocol.between})
     intent = task_named(protocol.task).module("responder").intend(person, protocol, plan, faces)
     choice, rng, timing = intent.choice, person.rng, person.parameters.timing
     if responder in CARELESS:
@@ -95,12 +98,27 @@ def without_effects(parameters: ObserverParameters, name: str, protocol: Protoco
             )
 
 
-def in_time(observers: Observers, protocol: PacedProtocol, rts: np.ndarray) -> np.ndarray:
-    """Which answers come before the next face. The last axis holds one face's questions, in turn."""
-    if protocol.pace == "self":
-        return np.ones(rts.shape, bool)
-    attended = observers.rng.random((*rts.shape[:-1], 1)) >= observers.parameters.timing.missed
-    return attended & (rts.cumsum(axis=-1) < protocol.duration + protocol.blank - protocol.response_gap)
+def time_limit(settings: PacedProtocol) -> float:
+    """The seconds that there are to answer in."""
+    return inf if settings.pace == "self" else settings.duration + settings.blank - settings.response_gap
+
+
+def time_limits(protocol: PacedProtocol, plan: list[Row]) -> np.ndarray:
+    """For each row, at its levels."""
+    limit = cache(lambda *levels: time_limit(protocol.at(dict(zip(protocol.within, levels, strict=True)))))
+    return np.array([limit(*map(row.get, protocol.within)) for row in plan])
+
+
+def attended(observers: Observers, limits: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Which trials are not lost to inattention, as a few are where they do not wait for an answer."""
+    return observers.rng.random(shape, observers.real) >= np.where(
+        limits < inf, observers.parameters.timing.missed, 0
+    ).astype(observers.real)
+
+
+def in_time(observers: Observers, limits: np.ndarray, rts: np.ndarray) -> np.ndarray:
+    """Which answers come before the next face. `rts` is faces x the questions about each, in turn."""
+    return attended(observers, limits, limits.shape)[:, None] & (rts.cumsum(axis=-1) < limits[:, None])
 
 
 def positions(plan: list[Row], column: str, faces: pd.Index) -> np.ndarray:

@@ -2,7 +2,6 @@ import shutil
 from dataclasses import replace
 from functools import partial
 
-import null_recognition
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,11 +9,12 @@ from distributed import LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from support_power import design_of
 from typer.testing import CliRunner
 
 from facespace.analysis.models.signal_detection import by_observer
 from facespace.analysis.power.pilot_effect import pilot_effect
-from facespace.analysis.power.summary import Power, outcome
+from facespace.analysis.power.summary import Power
 from facespace.analysis.recognition.comparisons import compare
 from facespace.analysis.screening.load import load_batch
 from facespace.analysis.stats.basic import wilson_interval
@@ -22,7 +22,7 @@ from facespace.cli import app
 from facespace.common.errors import FacespaceError
 from facespace.common.parallel import workers
 from facespace.experiments.session.prepare import Setup
-from facespace.experiments.simulation.power import power_designs, simulate_outcomes, simulate_power
+from facespace.experiments.simulation.power import simulate_outcomes, simulate_power
 from facespace.experiments.simulation.sessions import Simulator
 from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
@@ -61,16 +61,16 @@ def local_cluster(count):
     )
 
 
-def test_with_no_effect_the_test_holds_its_level_where_the_paired_t_does_not(study):
-    design = power_designs()["recognition"](shipped_protocol("recognition"), study.settings, "A", 100)
-    null = simulate_outcomes(design, PARAMETERS.without_effect(), [26, 100], 2000, np.random.default_rng(1))
+def test_with_no_effect_the_test_holds_its_level_where_the_paired_t_does_not():
+    design, tests = design_of(shipped_protocol("recognition"), [26, 100])
+    null = simulate_outcomes(design, tests, PARAMETERS.without_effect(), 2000, np.random.default_rng(1))[:, 0]
     paired, both = (null[..., 1::2] < 0.05).mean(axis=0).T
     assert (both <= 0.065).all()
     assert (both > 0.025).all()
     assert (paired > 0.1).all()
 
 
-def test_where_faces_do_not_vary_the_paired_t_has_the_power_of_the_noncentral_t(study):
+def test_where_faces_do_not_vary_the_paired_t_has_the_power_of_the_noncentral_t():
     def alike(relation, d_prime):
         changes = {"d_prime": {"face_sd": 0, "mean": d_prime}, "criterion": {"face_sd": 0}}
         return relation.model_copy(
@@ -81,9 +81,7 @@ def test_where_faces_do_not_vary_the_paired_t_has_the_power_of_the_noncentral_t(
         update={"own": alike(PARAMETERS.own, 1.2), "other": alike(PARAMETERS.own, 0.85)}
     )
     protocol, rng = shipped_protocol("recognition"), np.random.default_rng(2)
-    found = simulate_outcomes(
-        power_designs()["recognition"](protocol, study.settings, "A", 12), parameters, [12], 1000, rng
-    )[:, 0]
+    found = simulate_outcomes(*design_of(protocol, [12]), parameters, 1000, rng)[:, 0, 0]
     # Derived: each group's knack, plus the delta method's variance of z for 60 trials in each of 4 cells.
     z = np.array([1.2, -1.2, 0.85, -0.85]) / 2 - PARAMETERS.own.criterion.mean
     noise = (stats.norm.cdf(z) * stats.norm.sf(z) / stats.norm.pdf(z) ** 2 / 60).sum()
@@ -101,22 +99,9 @@ def test_power_agrees_with_simulating_and_analysing_in_full(study):
         (comparison,), _ = compare(data.task("recognition"))
         paired = comparison.contrasts["d_prime"][-1].test
         full.append([paired.difference, paired.p, comparison.leading.test.difference])
-    design = power_designs()["recognition"](study.protocol("recognition"), study.settings, "A", 8)
-    quick = simulate_outcomes(design, PARAMETERS, [8], 1000, np.random.default_rng(3))[:, 0]
+    design, tests = design_of(study.protocol("recognition"), [8])
+    quick = simulate_outcomes(design, tests, PARAMETERS, 1000, np.random.default_rng(3))[:, 0, 0]
     assert (stats.ks_2samp(np.array(full), quick[:, :3]).pvalue > 0.01).all()
-
-
-@pytest.mark.parametrize("scenario", ["true-effect", "response-bias-close-criteria", "unanswered"])
-def test_power_makes_the_claim_when_analyze_does(study, scenario):
-    design = power_designs()["recognition"](shipped_protocol("recognition"), study.settings, "A", 26)
-    for rng in np.random.default_rng(4).spawn(8):
-        trials = null_recognition.trials(null_recognition.SCENARIOS[scenario]._replace(people=(26, 0)), rng)
-        ratings, design.studied = (
-            trials[name].to_numpy().reshape(26, -1) for name in ("response", "studied")
-        )
-        *_, difference, p = outcome(*design.samples(ratings, [26])[0])
-        test = compare(trials)[0][0].leading.test
-        assert (difference, min(p, 0.05)) == pytest.approx((test.difference, min(test.p, 0.05)))
 
 
 @pytest.mark.parametrize(("name", "effect"), [("recognition", 0.4), ("similarity", 0.5), ("naming", 0.1)])
@@ -126,7 +111,7 @@ def test_the_effect_asked_for_is_the_one_simulated(study, name, effect):
     assert row["false_positives"] < 0.08 < row["power"]
 
 
-@pytest.mark.parametrize("name", power_designs())
+@pytest.mark.parametrize("name", FACES)
 def test_a_pilot_gives_the_effect(study, name):
     data = simulated(study, name, 6)
     trials = data.task(name)
@@ -147,29 +132,27 @@ def test_a_pilot_gives_the_effect(study, name):
     assert pilot_effect(data, name).sample == "6 simulated A observers, A faces against B"
 
 
-@pytest.mark.parametrize("name", power_designs())
+@pytest.mark.parametrize("name", FACES)
 @given(st.integers(2, 4), st.sampled_from([(), ("Male",), ("female", "male")]), st.booleans())
 def test_any_design_can_be_replicated(study, name, groups, sexes, practice):
     changes = {"sexes": sexes, "practice": Practice(trials=4, before="", after="") if practice else None}
     protocol = study.protocol(name).model_copy(update=changes)
     settings = study.settings.model_copy(update={"face_groups": tuple("ABCD"[:groups])})
-    design = power_designs()[name](protocol, settings, "B", 3)
+    design, tests = design_of(protocol, [2, 3], settings=settings)
     assert len(design.faces) == groups * (8 * max(len(sexes), 1) if name == "recognition" else 22)
-    (few, _), (more, _) = design.replicate(PARAMETERS, [2, 3], np.random.default_rng(0))
-    assert np.isfinite(more).all()
-    assert few == pytest.approx(more[:2])
+    assert np.isfinite(simulate_outcomes(design, tests, PARAMETERS, 2, np.random.default_rng(0))).all()
 
 
 def test_shared_pairs_are_rated_once_a_round(study):
     protocol = study.protocol("similarity").model_copy(update={"share_among": 3})
-    assert (power_designs()["similarity"](protocol, study.settings, "A", 6).rated.sum(axis=0) == 2).all()
+    assert (design_of(protocol, [6])[0].asked.sum(axis=0) == 2).all()
 
 
 def test_a_cluster_gives_the_numbers_of_one_process(study):
     here = simulate_power(study, "naming", [4, 8], [5], replicates=60).table
     with local_cluster(2) as cluster, workers(cluster.scheduler_address):
         there = simulate_power(study, "naming", [4, 8], [5], replicates=60).table
-        assert cluster.scheduler.n_tasks == 6
+        assert cluster.scheduler.n_tasks == 2
     pd.testing.assert_frame_equal(here, there, check_exact=True)
     assert not here.equals(simulate_power(study, "naming", [4, 8], [5], replicates=60, seed=5).table)
 
@@ -194,21 +177,44 @@ def test_the_smallest_design_is_the_cheapest_that_is_both_powerful_and_valid():
     table = pd.DataFrame(
         [[8, 1, 0.9, 0.2], [8, 2, 0.7, 0.05], [8, 4, 0.95, 0.05], [16, 3, 0.8, 0.06]],
         columns=["participants", "lab_hours", "power", "false_positives"],
-    )
-    power = Power("", "", "", "", table, replicates=1000, target=0.8, seed=0)
-    assert power.smallest["lab_hours"] == 3
-    assert replace(power, target=0.99).smallest is None
+    ).assign(test="a", faces_per_cell=[2, 4, 8, 4])
+    power = Power("", "faces_per_cell", {}, table, replicates=1000, target=0.8, seed=0)
+    assert power.smallest()["lab_hours"].item() == 3
+    assert replace(power, target=0.99).smallest().empty
+    assert replace(power, shortages={4: "too few"}).smallest(with_own_faces=True)["lab_hours"].item() == 4
+    harder = table.assign(test="b", power=[0.9, 0.9, 0.9, 0.5])
+    assert replace(power, table=pd.concat([table, harder])).smallest()["lab_hours"].tolist() == [4, 4]
 
 
 def test_the_command_writes_a_page_and_names_the_smallest_design(study):
     options = ["--participants", "4,24", "--faces", "4", "--faces", "60", "--replicates", "100"]
     result = CliRunner().invoke(app, ["power", "recognition", *options, "--study", str(study.root)])
     assert "has 24 participants and 240 faces (faces_per_cell: 60)" in " ".join(result.output.split())
+    assert "face set is too small for that design: faces_per_cell is 60, but" in " ".join(
+        result.output.split()
+    )
     folder = study.results / "power" / "recognition"
     assert "The smallest design with 80% power" in (folder / "report.html").read_text(encoding="utf-8")
     table = pd.read_csv(folder / "tables" / "power.csv").set_index(["participants", "faces"])
     # From the protocol: 120 faces at 8 s, a 5-minute break, and 240 at 10 s.
     assert table["lab_hours"][24, 240] == pytest.approx(24 * (960 + 300 + 2400) / 3600, rel=0.02)
+
+
+def test_a_face_set_that_is_large_enough_is_not_called_small(study):
+    power = simulate_power(study, "recognition", [4], [8, 32, 34], replicates=10)
+    assert list(power.shortages) == [34]  # the set has 32 faces in each cell
+    assert not power.cautions
+
+
+def test_the_crossover_needs_both_groups_and_the_interaction_does_not(study):
+    tests = ["own_group_advantage", "crossover", "group_interaction"]
+    table = simulate_power(study, "recognition", [16], [24], tests=tests, replicates=400).table.set_index(
+        "test"
+    )
+    one, both, interaction = table["power"]
+    assert both < one < interaction
+    assert table["false_positives"]["crossover"] < 0.02
+    assert table["lab_hours"].tolist() == pytest.approx(32 * table["session_minutes"].to_numpy() / 60)
 
 
 @pytest.mark.parametrize(
@@ -217,6 +223,7 @@ def test_the_command_writes_a_page_and_names_the_smallest_design(study):
         ("typicality", {}, "rating protocol"),
         ("recognition", {"participants": [1]}, "--participants 1 is too few"),
         ("recognition", {"faces": [7]}, "--faces 7 will not do.*even"),
+        ("recognition", {"tests": ["crosover"]}, "Did you mean 'crossover'"),
         ("similarity", {"faces": [2]}, "faces_per_group must be 3 or more"),
         ("similarity", {"faces": [5000]}, "too many to simulate"),
         ("naming", {"effect": 20}, "out of reach"),

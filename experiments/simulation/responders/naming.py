@@ -1,20 +1,25 @@
 """Names, by the GCM."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import gcd
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ....analysis.face_space.confusions import naming_advantage
-from ....analysis.stats.contrasts import Effects
+from ....analysis.factors.measures import Measure, accuracy
+from ....analysis.power.advantages import naming_advantage
+from ....analysis.power.summaries import Scores
+from ....protocols.simulation_parameters import ObserverParameters
 from ....protocols.tasks.declaration import Row
 from ....protocols.tasks.naming import NamingProtocol
 from ...alphabet import alphabetical
 from ...tasks.naming import INTRODUCING
+from ..many_studies import ManyStudies
 from ..observer_model import Observers
-from ..power_designs import Replicator
+from ..power_designs import Replicator, closer_together
 from ..responses import Intent, positions
 
 MOVED_BY = ("sensitivity",)
@@ -48,18 +53,57 @@ def intend(person: Observers, protocol: NamingProtocol, plan: list[Row], faces: 
 
 class PowerDesign(Replicator):
     measure = "the share of own-group faces named rightly less that of the other group's"
-    pools_people = True
+    face_axes = 2
+
+    @property
+    def unit(self) -> str:
+        return "the share named rightly"
 
     def changes(self, faces: pd.DataFrame) -> dict[str, Any]:
         return {"names": tuple(faces.index)}  # a design may have more faces than the list has names
 
-    def read(self, plans: Iterator[list[Row]]) -> None:
-        self.looks = looks_before(next(plans))[-1]  # the same for every face, by the time of the test
+    def scored(self, rows: list[Row]) -> list[Row]:
+        named = [row | {"name": row["face"]} for row in rows]  # as a person's names last from visit to visit
+        return super().scored([row | {"looks": n} for row, n in zip(rows, looks_before(named), strict=True)])
 
-    def run(self, observers: Observers) -> np.ndarray:
-        face = self._all_faces()
-        chances = observers.name(face, np.full(face.shape, self.looks), np.array(True))
-        return observers.rng.multinomial(self.protocol.test.cycles, chances)
+    @cached_property
+    def _looks(self) -> np.ndarray:
+        return self.grid(lambda row: row["looks"])
 
-    def effects(self, answers: np.ndarray) -> Effects:
-        return naming_advantage(answers, self.own, self.other)
+    def run(self, observers: ManyStudies) -> np.ndarray:
+        """The position of the face whose name was given. A test's cycles all have the same chances."""
+        cycles = gcd(*(at.test.cycles for each in self.sessions for at in each.protocol.in_every_cell()))
+        once = slice(None, None, cycles)
+        face, looks = observers.in_each_study(self.shown[0, once]), self._looks[:, once]
+        running = observers.on(once).name(face, looks, self._offered).cumsum(axis=-1)
+        drawn = observers.rng.random((*running.shape[:-1], cycles), np.float32) * running[..., -1:]
+        return _first_above(running, drawn).reshape(*running.shape[:2], -1).astype(np.float32)
+
+    @cached_property
+    def _offered(self) -> np.ndarray | None:
+        """Sessions with faces of their own each offer only their own names."""
+        pool = self.faces["pool"].to_numpy()
+        return pool[np.unique(self.shown[0]), None] == pool if pool.any() else None
+
+    def measured(self, answers: np.ndarray) -> tuple[Measure, Mapping[str, np.ndarray]]:
+        return accuracy(), {"correct": answers == self.shown[0]}
+
+    def advantage(self, answers: np.ndarray, own: np.ndarray) -> Scores:
+        if not self.asked.all():  # the levels of a between factor have tests of different lengths
+            return super().advantage(answers, own)
+        other = (self.own | self.other) & ~own
+        return Scores.of(naming_advantage(answers.astype(int), self.shown[0], own, other, self.sizes))
+
+    def worsen(self, parameters: ObserverParameters, amount: float) -> dict[str, Any]:
+        return closer_together(parameters, amount)
+
+
+def _first_above(running: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`searchsorted` along the last axis, for each row's own values, by halving."""
+    count = running.shape[-1]
+    start = np.arange(0, running.size, count).reshape(*running.shape[:-1], 1)
+    found, left = np.broadcast_to(start, values.shape), count
+    while left > 1:
+        half = left // 2
+        found, left = found + half * (running.take(found + (half - 1)) <= values), left - half
+    return found - start

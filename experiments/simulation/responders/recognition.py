@@ -1,21 +1,19 @@
 """Old/new answers, by unequal-variance signal detection."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ....analysis.recognition.answers import D_PRIME, Answers
-from ....analysis.stats.contrasts import Effects
-from ....protocols.simulation_parameters import ObserverParameters
 from ....protocols.tasks.declaration import Row
 from ....protocols.tasks.recognition import RecognitionProtocol
+from ..detection_design import DetectionDesign
+from ..many_studies import ManyStudies
 from ..observer_model import Observers
-from ..power_designs import Replicator, Sample
-from ..responses import Intent, in_time, positions, scale_points
+from ..responses import Intent, attended, in_time, positions, scale_points, time_limit, time_limits
 
 MOVED_BY = ("d_prime", "criterion")
+NEVER_LATE = 4  # SDs of the log of a response time. With as long as that to answer in, power draws no times
 
 
 def evidence_doubt(evidence: np.ndarray) -> np.ndarray:
@@ -32,49 +30,20 @@ def intend(person: Observers, protocol: RecognitionProtocol, plan: list[Row], fa
         options,
         person.confidence(evidence, len(protocol.labels)) - 1,
         evidence_doubt(evidence),
-        lambda rts: in_time(person, protocol, rts.reshape(-1, 1)),
+        lambda rts: in_time(person, time_limits(protocol, plan), rts.reshape(-1, 1)),
     )
 
 
-class PowerDesign(Replicator):
-    measure = "d′ for own-group faces less d′ for the other group's"
-    setting = "faces_per_cell"
-    face_axes = 1
-    fewest_faces = step = 2  # half of each cell is studied
+class PowerDesign(DetectionDesign):
+    @cached_property
+    def _limits(self) -> np.ndarray:
+        return np.where(self.asked, self.grid(lambda row: time_limit(self.settings_of(row))), np.inf)
 
-    def read(self, plans: Iterator[list[Row]]) -> None:
-        self.studied = np.zeros((self.people, len(self.faces)), bool)
-        for studied, rows in zip(self.studied, plans, strict=True):
-            studied[positions(rows, "face", self.faces.index)[0]] = [row["studied"] for row in rows]
-
-    def run(self, observers: Observers) -> np.ndarray:
-        evidence = observers.evidence(self._all_faces(), self.studied)
-        rts = observers.seconds(
-            observers.parameters.timing.median(self.protocol.task), evidence_doubt(evidence)
-        )
-        answered = in_time(observers, self.protocol, rts[..., None])[..., 0]
-        return np.where(answered, observers.confidence(evidence, len(self.protocol.labels)), np.nan)
-
-    def effects(self, answers: np.ndarray) -> Effects:
-        return self._grid(answers).effects(D_PRIME)
-
-    def samples(self, answers: np.ndarray, sizes: Sequence[int]) -> list[Sample]:
-        grid = self._grid(answers)
-        scores, advantages = grid.scores(grid.rated), grid.d_primes @ [1, -1]
-
-        def leading(size: int) -> Iterator[Effects]:
-            return (grid.measured(score, size).effects for score in scores)
-
-        return [Sample(advantages[:size], leading(size)) for size in sizes]
-
-    def _grid(self, ratings: np.ndarray) -> Answers:
-        faces, points = self.own | self.other, len(self.protocol.labels)
-        ratings, studied = ratings[:, faces], self.studied[:, faces]
-        side = np.sign((points + 1) / 2 - ratings)
-        said_old = np.where(side == 0, np.nan, (side + 1) / 2)
-        correction, shown = self.settings.analysis.recognition.rate_correction, np.full(ratings.shape, True)
-        return Answers(said_old, ratings, points, studied, shown, self.own[faces], correction)
-
-    def worsen(self, parameters: ObserverParameters, amount: float) -> dict[str, Any]:
-        mean = parameters.own.d_prime.mean - amount
-        return {"d_prime": parameters.other.d_prime.model_copy(update={"mean": mean})}
+    def answered(self, observers: ManyStudies, face: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        answered = attended(observers, self._limits, evidence.shape)
+        parameters, median = observers.parameters, observers.parameters.timing.median(self.protocol.task)
+        slowest = parameters.timing.doubt / 2 - np.min(observers.shift("speed", face))
+        slowest += NEVER_LATE * np.hypot(parameters.timing.sd, parameters.people.speed)
+        if median * np.exp(slowest) > self._limits.min():
+            answered &= observers.seconds(median, evidence_doubt(evidence), face) < self._limits
+        return answered
