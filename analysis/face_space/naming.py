@@ -14,6 +14,7 @@ from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
 from ..findings import Finding, no_basis
 from ..group_interaction import Side
+from ..representations.stage import model_stages
 from ..results import Headline, Result, filled, stacked
 from ..stats.contrasts import BOTH, Contrast
 from ..wording import label
@@ -33,6 +34,7 @@ def stages(data: Dataset) -> list[Result]:
         *noting_pooled(identification, data, "naming"),
         *_by_cell(data),
         *noting_pooled(predicted, data, "naming", "similarity"),
+        *model_stages(data, "naming"),
     ]
 
 

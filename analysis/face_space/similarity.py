@@ -16,6 +16,7 @@ from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
 from ..findings import Claim, Finding, no_basis, tested
 from ..group_interaction import Side
+from ..representations.stage import model_stages
 from ..results import Headline, Result, attempt, filled
 from ..stats.basic import cronbach_alpha, spearman_brown
 from ..stats.contrasts import Contrast
@@ -41,6 +42,7 @@ def stages(data: Dataset) -> list[Result]:
         *noting_pooled(rated, data, "similarity"),
         *(_by_cell(data) if "similarity" in data.trials else []),
         *noting_pooled(spaces, data, "similarity"),
+        *model_stages(data, "similarity"),
     ]
 
 

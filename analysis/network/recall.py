@@ -99,7 +99,8 @@ def recall_stage(title: str, data: Dataset) -> Result:
     mixes = " or ".join(dict.fromkeys(mix(histories.sizes) for _, histories in served))
     choice = (
         f"Two autoassociators each learned {mixes} faces by the {options.rule.title()} rule, and recalled "
-        f"faces that they had not learned. Simulations 2A and 2B take eigenvectors {ranges}."
+        f"faces that they had not learned. Simulations 2A and 2B take eigenvectors {ranges}. "
+        "Each face was its upright neutral image, in grey, whatever people were shown."
     )
     related = [(sample, row) for sample, row in rows if row["simulation"] == "1" and "r" in row]
     sliding, example = _sliding(served, data), served[0][1]

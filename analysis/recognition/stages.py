@@ -9,6 +9,7 @@ from ..factors.measures import detection
 from ..factors.pooling import noting_pooled
 from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
+from ..representations.stage import model_stages
 from ..results import Headline, Result, attempt
 from ..wording import label
 from .answers import sharing_new_faces
@@ -42,7 +43,7 @@ def stages(data: Dataset) -> list[Result]:
         "recognition",
     )
     mixed = attempt("Mixed model of recognition", mixed_model_stage, data, believed)
-    return [first, *_by_cell(data), *rest[:-1], mixed, rest[-1]]
+    return [first, *_by_cell(data), *rest[:-1], mixed, rest[-1], *model_stages(data, "recognition")]
 
 
 def planned(protocol: Protocol, options: AnalysisOptions) -> Iterator[str]:

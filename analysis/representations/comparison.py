@@ -11,21 +11,10 @@ import numpy as np
 from ...common.errors import listing
 from ..findings import Claim, Finding, no_basis, tested
 from ..stats.basic import ALPHA, Estimate, TTest
+from ..stats.multiple import holm
 from ..wording import bounded, interval_end, observers_named, p_value
 from .agreement import Agreement
 from .predictions import Question
-
-
-def holm(p: list[float]) -> np.ndarray:
-    """Holm's (1979) adjusted p values. A test that could not be made stays NaN, and does not count.
-
-    >>> holm([0.01, 0.04, 0.03]).round(2)
-    array([0.03, 0.06, 0.06])
-    """
-    values, adjusted = np.array(p, float), np.full(len(p), np.nan)
-    order = values.argsort()[: np.isfinite(values).sum()]
-    adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)).clip(max=1)
-    return adjusted
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from ...common.errors import CannotAnalyseError, if_possible, listing
 from ...protocols.own_groups import own_groups
 from ..dataset import Dataset
+from ..factors.pooling import noting_pooled
 from ..findings import Verdict
 from ..recognition.chance import below_chance
 from ..results import Result, attempt, filled
@@ -66,11 +68,10 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
     packed = _packings(data, task, names, between)
     # Where the same faces were rated for similarity, that stage has said it.
     said = task == "naming" and data.face_sets.get("similarity") is data.face_sets[task]
-    findings += [] if said else [each.finding() for each in packed]
     choice = (
         f"The grey images were represented as {listing(names, 99)}, with Euclidean distances. "
         f"{_PREDICTED[task]} Correlations were taken within face groups, on upright trials, and averaged "
-        f"over people and over any other factors. They were tested over people and {RESAMPLES} bootstrap "
+        f"over people. They were tested over people and {RESAMPLES} bootstrap "
         "samples of faces (Schütt et al., 2023), with Holm's (1979) correction. Noise ceilings are those of "
         "Nili et al. (2014)."
     )
@@ -80,9 +81,24 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
         model_packing=[{"task": task} | each.row() for each in packed],
     )
     sentences = [each.text for each in findings if each.verdict != Verdict.NO_BASIS]
-    return Result(
+    result = Result(
         title, tables, findings, cautions, sentences, [choice], drawing="models", details=data.simulated
     )
+    (result,) = noting_pooled([result], replace(data, factors={task: _pooled(data, task, every)}), task)
+    # What the images are like rests on no trials.
+    packing = [] if said else [each.finding() for each in packed]
+    texts = [each.text for each in packing if each.verdict != Verdict.NO_BASIS]
+    return replace(result, findings=[*result.findings, *packing], apa=[*result.apa, *texts])
+
+
+def _pooled(data: Dataset, task: str, every: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """The factors that still vary, once trials are upright and of one kind of photograph."""
+    analysed = every.loc[every["upright"]]
+    return {
+        name: tuple(level for level in levels if (analysed[name] == level).any())
+        for name, levels in data.factors_of(task).items()
+        if analysed.groupby(["studied_as", "image"])[name].nunique().max() > 1
+    }
 
 
 def _distances(data: Dataset, task: str, trials: pd.DataFrame) -> tuple[list[str], Distances, list[str]]:

@@ -11,8 +11,8 @@ from scipy.stats import pearsonr, ttest_1samp
 
 from facespace.analysis.models.gcm import fit_gcm
 from facespace.analysis.representations.agreement import Predictions, agreement, averaged, noise_ceiling
-from facespace.analysis.representations.comparison import holm
 from facespace.analysis.representations.predictions import held_out_gcm
+from facespace.analysis.stats.multiple import holm
 
 seeds = st.integers(0, 2**32 - 1)
 

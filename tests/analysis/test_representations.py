@@ -177,7 +177,10 @@ def test_recognition_is_predicted_from_the_photographs_that_were_studied_and_tes
     data = study("recognition", noise, rng)
     trials = data.trials["recognition"].assign(study_image="neutral", expression="smiling", rotation=0.0)
     trials.loc[::5, "rotation"] = 180
-    result = compared(replace(data, trials={"recognition": trials}))
+    trials = trials.assign(turn=trials["rotation"].astype(str), pace=np.resize(["fast", "slow"], len(trials)))
+    factors = {"recognition": {"turn": ("0.0", "180.0"), "pace": ("fast", "slow")}}
+    result = compared(replace(data, trials={"recognition": trials}, factors=factors))
+    assert [each.text.endswith("pools over pace.") for each in result.findings] == [True] * 4 + [False] * 2
     rows = result.tables["model_comparison"].query("representation == 'one.csv' and face_group == 'B'")
     assert set(rows["images"]) == {"neutral then smiling"} and "rotated trials are left out" in words(
         [result]
