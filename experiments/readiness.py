@@ -12,6 +12,7 @@ from ..protocols.display import Display, on_this_booth
 from ..protocols.simulation_parameters import study_observer
 from ..protocols.study import Study
 from ..protocols.tasks.base import KeyedProtocol
+from ..stimuli.study_faces import sharing_face_sets
 from .display.desktop import Monitor, monitor
 from .display.layout import Size, lay_out, views_of
 from .display.typeface import Typeface
@@ -47,6 +48,7 @@ class Readiness:
                 self.problems.append(problem)
 
 
+@sharing_face_sets()
 def check_study(
     study: Study, names: Sequence[str] | None = None, screen: Size | None = None, windowed: bool = False
 ) -> Readiness:

@@ -103,6 +103,6 @@ def _seconds(step: Step) -> float:
     if not isinstance(step, Trial):
         return _SECONDS_FOR_A_PAGE
     if step.duration and step.response_gap is not None:
-        return step.fixation + step.duration + step.blank
+        return step.lead_in + step.duration + step.blank
     answering = sum(1 + log2(len(ask.options)) / 3 for ask in step.asks)  # slower with more to choose from
-    return step.fixation + max(answering, step.minimum) + step.feedback_duration + step.blank
+    return step.lead_in + max(answering, step.minimum) + step.feedback_duration + step.blank

@@ -10,18 +10,21 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support_runner import Sitter, register, sit, small_study
 
 from facespace.common.errors import FacespaceError
 from facespace.common.settings import YamlFile
 from facespace.experiments import tasks
+from facespace.experiments.session.prepare import Setup
 from facespace.experiments.steps import Page, Press, Progress, Trial
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.design import design_settings
 from facespace.protocols.factors import format_factors, parse_factors
-from facespace.protocols.study import read_protocol
+from facespace.protocols.study import Study, read_protocol
 from facespace.protocols.tasks import task_named
 from facespace.protocols.tasks.method import design_sentences
 from facespace.protocols.templates import SHIPPED, protocol_text
+from support import edit
 
 GROUPS = ("A", "B")
 FACES = pd.DataFrame(
@@ -283,3 +286,36 @@ def test_the_method_text_gives_each_levels_value():
     assert (
         "upside down" not in plain and "fixation" not in plain and not [*design_sentences(protocol("naming"))]
     )
+
+
+def test_the_cross_comes_between_the_blank_and_the_face_and_a_wrong_name_marks_the_right_one(tmp_path):
+    root = small_study(tmp_path / "study")
+    edit(root / "protocols/recognition.yaml", fixation=0.4, study_blank=0.5, study_duration=2)
+    sit(root, "recognition", sitter=(sitter := Sitter()))
+    timeline = [
+        (time, "face" if view.faces else "cross" if view.cross else "blank") for time, view in sitter.views
+    ]
+    start = next(place for place, (_, shown) in enumerate(timeline) if shown == "cross")
+    times, shown = zip(*timeline[start : start + 5], strict=True)
+    assert shown == ("cross", "face", "blank", "cross", "face")
+    assert np.diff(times) == pytest.approx([0.4, 2, 0.5, 0.4])
+
+    trial = next(trial for trial in trials(protocol("naming", faces_per_group=2)) if trial.judge)
+    assert {judgement.right for judgement in trial.judge.values()} == {trial.rows[0]["name"]}
+
+
+def test_a_table_of_faces_as_a_spreadsheet_saves_it_and_a_factor_named_as_a_column(tmp_path):
+    root = small_study(tmp_path / "study")
+    faces = Setup.load(Study.open(root), "recognition").faces.faces
+    chosen = faces.groupby(["group", "sex"]).tail(2).index
+    lines = ["Face;Note", *(f" {face.lower()};x" for face in chosen), ";", ""]
+    (root / "mine.csv").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+    edit(root / "protocols/recognition.yaml", faces="mine.csv")
+    header = register(root, "recognition").header
+    assert {row["face"] for row in header.plan} == {*chosen} == {*header.settings.faces}
+    edit(root / "protocols/recognition.yaml", faces=["A001", "A02x"])
+    with pytest.raises(FacespaceError, match="faces lists A02x, which 'faces-1994' lacks"):
+        Setup.load(Study.open(root), "recognition")
+    edit(root / "protocols/recognition.yaml", faces=[], between={"duration": {"a": {}, "b": {}}})
+    with pytest.raises(FacespaceError, match="'duration' is one already"):
+        Setup.load(Study.open(root), "recognition")
