@@ -69,11 +69,10 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
     # Where the same faces were rated for similarity, that stage has said it.
     said = task == "naming" and data.face_sets.get("similarity") is data.face_sets[task]
     choice = (
-        f"The grey images were represented as {listing(names, 99)}, with Euclidean distances. "
+        f"The images were represented as {listing(names, 99)}, and compared by Euclidean distance. "
         f"{_PREDICTED[task]} Correlations were taken within face groups, on upright trials, and averaged "
-        f"over people. They were tested over people and {RESAMPLES} bootstrap "
-        "samples of faces (Schütt et al., 2023), with Holm's (1979) correction. Noise ceilings are those of "
-        "Nili et al. (2014)."
+        f"over people. They were tested over people and {RESAMPLES} bootstrap samples of faces (Schütt et "
+        "al., 2023), with Holm's (1979) correction. Noise ceilings are those of Nili et al. (2014)."
     )
     tables = filled(
         model_comparison=rows,
