@@ -12,10 +12,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..common.parallel import workers
+from ..protocols.own_groups import own_groups
 from ..protocols.study import Study
 from ..protocols.tasks import all_tasks, task_named
 from .dataset import Dataset
 from .findings import Finding, findings_table
+from .people.across_tasks import across_tasks
 from .results import Result
 from .runs import Run, runs
 from .screening.flow import participants
@@ -33,6 +35,8 @@ class Analysis:
     results: list[Result]  # of the tasks' stages
     participants: Result
     provenance: Result
+    trials: dict[str, pd.DataFrame]  # the checked trials of each task
+    factors: list[str]
 
     @property
     def findings(self) -> list[Finding]:
@@ -42,6 +46,7 @@ class Analysis:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by the name of its file in tables/."""
         every = tables_of([*self.results, self.participants, self.provenance])
+        every |= {f"trials_{task}": table for task, table in self.trials.items()}
         return every | {"findings": findings_table(self.findings)}
 
 
@@ -52,6 +57,7 @@ def analyze(
     simulated: bool = False,
     pilot: bool = False,
     protocol: str | Iterable[str] = (),
+    factor: str | Iterable[str] = (),
     strict: bool = False,
     scheduler: str | None = None,
 ) -> Analysis:
@@ -60,9 +66,9 @@ def analyze(
     `path` is a study's folder, any file or folder of trials, or several of these.
     """
     paths = [Path(path)] if isinstance(path, str | Path) else [*map(Path, path)]
-    protocols = [protocol] if isinstance(protocol, str) else [*protocol]
+    protocols, factors = ([names] if isinstance(names, str) else [*names] for names in (protocol, factor))
     opened = Study.find(Path(study) if study else None, paths)
-    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols)
+    batch = load_batch(paths, opened, kind_asked(simulated, pilot), protocols, factors)
     batch.check(strict)
     return analyse_batch(batch, scheduler)
 
@@ -71,14 +77,36 @@ def analyse_batch(batch: Batch, scheduler: str | None = None) -> Analysis:
     dataset = cache(
         lambda samples: batch.dataset([status for sample in samples for status in sample.included])
     )
+    planned = [*runs(batch.samples)] if batch.included else []
     with workers(scheduler):
         results = [
-            _named(result, run)
-            for run in runs(batch.samples)
-            if batch.included
-            for result in run_stages(dataset(run.samples), [run.task])
+            _named(result, run) for run in planned for result in run_stages(dataset(run.samples), [run.task])
         ]
-    return Analysis(batch, results, participants(batch), provenance(batch))
+        datasets = [(run.task, dataset(run.samples)) for run in planned]
+        results += [across_tasks(batch, datasets)] if planned else []
+    factors = [*dict.fromkeys(factor for task, data in datasets for factor in data.factors_of(task))]
+    return Analysis(batch, results, participants(batch), provenance(batch), _tidy_trials(batch), factors)
+
+
+def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:
+    """One table for each task, with numbers in place of truth values, as JASP and R's models want them."""
+    by_task = defaultdict(list)
+    for sample in batch.samples:
+        if sample.included and (trials := batch.dataset(sample.included).trials.get(sample.task)) is not None:
+            added = {column: trials[column].astype(int) for column in trials.select_dtypes(bool)}
+            if "face_group" in trials:
+                added["own_face"] = _own_faces(trials)
+            by_task[sample.task].append(trials.assign(**added, analysed_as=sample.name))
+    return {task: pd.concat(tables, ignore_index=True).convert_dtypes() for task, tables in by_task.items()}
+
+
+def _own_faces(trials: pd.DataFrame) -> pd.Series:
+    own = pd.Series(float("nan"), trials.index)
+    for stored in set(trials["own_group"].unique()) - {""}:
+        own = own.mask(
+            trials["own_group"] == stored, trials["face_group"].isin(own_groups(stored)).astype(float)
+        )
+    return own
 
 
 def _named(result: Result, run: Run) -> Result:

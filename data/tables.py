@@ -178,7 +178,9 @@ def table_bytes(table: pd.DataFrame, separator: str = ",", missing: str = "") ->
     safe = table.rename(columns=escape)
     for position, kind in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
-            safe.isetitem(position, safe.iloc[:, position].astype(object).map(escape).to_numpy())
+            cells = safe.iloc[:, position]
+            if formulas := {cell: escape(cell) for cell in cells.dropna().unique() if escape(cell) != cell}:
+                safe.isetitem(position, cells.astype(object).replace(formulas).to_numpy())
     return safe.to_csv(sep=separator, na_rep=missing, index=False, lineterminator="\n").encode()
 
 

@@ -61,8 +61,3 @@ class Section:
     blocks: Sequence[Block] = ()
     findings: Sequence[str] = ()  # one or two plain sentences for the top of the report
     lacks: str | None = None  # why the stage did not run
-
-
-def calibration(simulated: bool) -> list[Text]:
-    text = "These responders are simulated, so agreement with the paper shows calibration, not replication."
-    return [Text(text)] if simulated else []

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 from ..wording import label
@@ -19,10 +20,23 @@ MARKERS = "os^DvP"
 LINES = ("-", "--", ":", "-.")
 OWN, OTHER = COLOURS[:2]
 GREY = "#6b7280"
-_FACE_WIDTH = 1.0  # inches
 _MOST_PIXELS = 160  # across a face
 
 Look = dict[str, Any]  # keywords for `Axes.plot` and `Axes.errorbar`
+
+
+def _fonts() -> list[str]:
+    """Arial or its like, as journals ask, and then what this computer has for the letters that it lacks."""
+    choices = (
+        ("Arial", "Liberation Sans", "Helvetica"),
+        ("DejaVu Sans",),
+        ("Microsoft YaHei", "Arial Unicode MS", "Noto Sans CJK JP", "WenQuanYi Zen Hei"),
+        ("Malgun Gothic",),
+        ("Nirmala UI",),
+    )
+    here = set(fontManager.get_font_names())
+    return [*(name for names in choices for name in [*filter(here.__contains__, names)][:1]), "sans-serif"]
+
 
 # In force while figures are made and saved.
 STYLE: dict[Any, Any] = {
@@ -30,7 +44,9 @@ STYLE: dict[Any, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1.0,  # or each title is measured again and again
     "axes.titlesize": 8.5,
+    "font.family": _fonts(),
     "font.size": 8,
     "legend.frameon": False,
     "lines.linewidth": 1.1,
@@ -105,24 +121,31 @@ def legend(figure: Figure, axes: Iterable[Axes]) -> None:
 
 
 def mosaic(images: Sequence[Sequence[np.ndarray]], rows: Sequence[str], columns: Sequence[str]) -> Figure:
-    """Rows of images with grey levels from 0 to 255, drawn as one picture."""
+    """Rows of images, in grey or in colour and with levels from 0 to 255, drawn as one picture."""
     step = -(-images[0][0].shape[1] // _MOST_PIXELS)
-    framed = [[np.pad(image[::step, ::step], 2, constant_values=255) for image in row] for row in images]
-    height, width = framed[0][0].shape
-    across, down = _FACE_WIDTH * len(columns), _FACE_WIDTH * len(rows) * height / width
-    left, top = 0.2 + 0.075 * max(map(len, rows)), 0.45
-    figure = Figure((left + across + 0.1, down + top))
-    axes = figure.add_axes(
-        (left / figure.get_figwidth(), 0, across / figure.get_figwidth(), down / (down + top))
-    )
-    picture = np.block(framed).astype(np.uint8)
-    axes.imshow(np.dstack([picture] * 3), interpolation="none", extent=(0, across, down, 0))
+    framed = [[_framed(image[::step, ::step]) for image in row] for row in images]
+    height, width = framed[0][0].shape[:2]
+    whole, left = COLUMN if len(columns) < 7 else PAGE, min(0.8, 0.12 + max(map(len, rows)) / 18)
+    face = (whole - left - 0.05) / len(columns)
+    headings = [wrapped(text, face) for text in columns]
+    top, bottom = 0.08 + 0.12 * max(text.count("\n") + 1 for text in headings), 0.18
+    across, down = face * len(columns), face * len(rows) * height / width
+    figure = Figure((whole, tall := down + top + bottom))
+    axes = figure.add_axes((left / whole, bottom / tall, across / whole, down / tall))
+    picture = np.vstack([np.hstack(row) for row in framed])
+    axes.imshow(picture, interpolation="none", extent=(0, across, down, 0))
     axes.set_axis_off()
     for row, text in enumerate(rows):
-        axes.text(-0.08, down * (row + 0.5) / len(rows), text, ha="right", va="center")
-    for column, text in enumerate(columns):
-        axes.text(_FACE_WIDTH * (column + 0.5), -0.06, text, ha="center", va="bottom")
+        words = wrapped(text.replace("/", "/ "), left - 0.1).replace("/ ", "/")
+        axes.text(-0.06, down * (row + 0.5) / len(rows), words, ha="right", va="center", size=7)
+    for column, text in enumerate(headings):
+        axes.text(face * (column + 0.5), -0.04, text, ha="center", va="bottom", size=6.5)
     return figure
+
+
+def _framed(image: np.ndarray) -> np.ndarray:
+    colour = np.broadcast_to(np.atleast_3d(image), (*image.shape[:2], 3)).astype(np.uint8)
+    return np.pad(colour, ((2, 2), (2, 2), (0, 0)), constant_values=255)
 
 
 def stretched(image: np.ndarray) -> np.ndarray:

@@ -1,23 +1,31 @@
-"""Sections as one self-contained HTML page, with their tables and figures as files beside it."""
+"""One self-contained HTML page, with its tables and figures as files beside it."""
 
 import base64
-import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
-from matplotlib import rc_context
 
 from ...data.results_folder import replace_output
 from ...data.tables import table_bytes
-from ..wording import LABELS, interval_end, label, number, p_digits
-from .blocks import Plot, Section, Table
-from .figures import STYLE
+from .blocks import BesidePaper, Block, Plot, Section, Table
+from .layout.grid import grid
+from .layout.saving import file_name, pictures
+from .paper.text import styled
 
-_HEADINGS = LABELS | {"ci_low": "95% CI from", "ci_high": "to"}
+Pictures = Mapping[Plot, Mapping[str, bytes]]  # each figure in each format
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "layout"), autoescape=True, trim_blocks=True
+)
+
+
+class _Embedded(NamedTuple):
+    address: str
+    inches: float
 
 
 def write_page(
@@ -28,65 +36,41 @@ def write_page(
     banners: Sequence[str] = (),
 ) -> None:
     """Write the page, and `tables/` and `figures/` in its folder, in place of those of its last version."""
-    files = {f"tables/{_file_name(name)}.csv": table_bytes(table) for name, table in tables.items()}
-    pictures = {}
-    for block in (block for section in sections for block in section.blocks):
+    blocks = (block for section in sections for block in section.blocks)
+    saved = {plot: pictures(plot, ["svg"]) for plot in plots_in(blocks)}
+    page = rendered("base.html", tables, saved, title=title, sections=sections, banners=banners)
+    replace_output(file.parent, files_beside(tables, saved) | {file.name: page})
+
+
+def plots_in(blocks: Iterable[Block]) -> Iterator[Plot]:
+    unwrapped = (each.block if isinstance(each, BesidePaper) else each for each in blocks)
+    return (each for each in unwrapped if isinstance(each, Plot))
+
+
+def files_beside(tables: Mapping[str, pd.DataFrame], saved: Pictures) -> dict[str, bytes]:
+    files = {_table_path(name): table_bytes(table) for name, table in tables.items()}
+    return files | {_figure_path(plot, kind): saved[plot][kind] for plot in saved for kind in saved[plot]}
+
+
+def rendered(template: str, tables: Mapping[str, pd.DataFrame], saved: Pictures, **context: Any) -> bytes:
+    def files_of(block: Plot | Table) -> list[str]:
         if isinstance(block, Plot):
-            svg = files[f"figures/{_file_name(block.name)}.svg"] = _svg(block)
-            pictures[block] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
-    )
-    page = environment.get_template("page.html").render(
-        title=title, sections=sections, banners=banners, pictures=pictures, layout=_layout
-    )
-    replace_output(file.parent, files | {file.name: page.encode()})
+            return [_figure_path(block, kind) for kind in saved[block]]
+        return [_table_path(name) for name in tables if name == block.source or tables[name] is block.frame]
+
+    def embedded(plot: Plot) -> _Embedded:
+        svg = saved[plot]["svg"]
+        points = float(re.findall(rb'width="([\d.]+)pt"', svg[:1000])[0])
+        return _Embedded("data:image/svg+xml;base64," + base64.b64encode(svg).decode(), round(points / 72, 2))
+
+    helpers = {"grid": grid, "styled": styled, "files_of": files_of, "embedded": embedded}
+    context = {"numbers": {}, "table_path": _table_path} | helpers | context
+    return _TEMPLATES.get_template(template).render(context).encode()
 
 
-def _file_name(name: str) -> str:
-    """Names may hold a user's group labels."""
-    return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
+def _table_path(name: str) -> str:
+    return f"tables/{file_name(name)}.csv"
 
 
-def _svg(plot: Plot) -> bytes:
-    svg = io.BytesIO()
-    with rc_context(STYLE):
-        figure = plot.figure() if callable(plot.figure) else plot.figure
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    return svg.getvalue()
-
-
-def _layout(table: Table) -> dict[str, list]:
-    frame = table.frame
-    marked = np.zeros(frame.shape, bool) if table.marked is None else table.marked.to_numpy()
-    names = [str(name) for name in frame.columns]
-    numeric = [
-        pd.api.types.is_numeric_dtype(kind) and not pd.api.types.is_bool_dtype(kind) for kind in frame.dtypes
-    ]
-    rows = [
-        list(
-            zip(
-                (_cell(value, name, table.digits) for value, name in zip(row, names, strict=True)),
-                numeric,
-                bold,
-                strict=True,
-            )
-        )
-        for row, bold in zip(frame.itertuples(index=False), marked, strict=True)
-    ]
-    headings = [_HEADINGS.get(name, name.replace("_", " ")) for name in names]
-    return {"headings": list(zip(headings, numeric, strict=True)), "rows": rows}
-
-
-def _cell(value: object, column: str, digits: int) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if value is None or value is pd.NA or value != value:
-        return "–"
-    if not isinstance(value, float):
-        return label(str(value)) if column == "measure" else str(value)
-    if column == "p" or column.endswith("_p"):
-        return "< .001" if value < 0.001 else p_digits(value)
-    if column in ("ci_low", "ci_high"):
-        return interval_end(value, digits)
-    return number(value, (0 if value.is_integer() else 1) if column.startswith("df") else digits)
+def _figure_path(plot: Plot, kind: str) -> str:
+    return f"figures/{file_name(plot.name)}.{kind}"

@@ -1,28 +1,27 @@
 """The report's account of files and participants."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 import pandas as pd
 
-from ...data.loading.inclusion import Exclusion
 from ..results import Result
 from ..screening.load import Batch
 from ..screening.pooling import BY_CHOICE
 from .blocks import Block, Caution, Section, Table, Text
+from .layout.opening import ROUTINE
 
 _SHOWN = ["file", "participant", "observer_group", "protocol", "included", "reason", "flags", "notes"]
-_ROUTINE = None, Exclusion.COPY, Exclusion.KIND, Exclusion.PROTOCOL, Exclusion.NOT_TRIAL_DATA
 
 
 def participants_section(result: Result, batch: Batch) -> Section:
     tables, sessions = result.tables, result.tables["sessions"]
-    blocks: list[Block] = [*map(Caution, result.cautions), Table(tables["flow"], "The flow of sessions.")]
+    blocks: list[Block] = [*map(Caution, result.cautions)]
     if "sample" in tables:
-        blocks.append(Table(_split_only(tables["sample"]), "The sample."))
+        blocks.append(Table(_split_only(tables["sample"]), "The sample.", source="sample"))
     left_out = ~sessions["included"] & sessions["kind"].isin([batch.kind, ""])
     if len(attention := sessions.loc[left_out | sessions["included"] & (sessions["flags"] != ""), _SHOWN]):
-        blocks.append(Table(attention, "Sessions that were left out or flagged.", folded=len(attention) > 15))
+        caption = "Sessions that were left out or flagged."
+        blocks.append(Table(attention, caption, folded=len(attention) > 15, source="sessions"))
     if "exclusions" in tables:
         blocks.append(Table(tables["exclusions"], "The main results with and without exclusions."))
     elif any(each.exclusion in BY_CHOICE or (each.flags and not each.reason) for each in batch.statuses):
@@ -30,7 +29,9 @@ def participants_section(result: Result, batch: Batch) -> Section:
         blocks.append(Text(f"The results cannot be shown both ways: {why}."))
     else:
         blocks.append(Text("No session was flagged, or excluded by hand or by a check."))
-    blocks.append(Table(sessions.loc[:, _SHOWN], "Every file, and what became of it.", folded=True))
+    blocks.append(Table(tables["flow"], "The flow of sessions.", folded=True))
+    caption = "Every file, and what became of it."
+    blocks.append(Table(sessions.loc[:, _SHOWN], caption, folded=True, source="sessions"))
     return Section(result.title, blocks, [_summary(batch)])
 
 
@@ -42,14 +43,11 @@ def _summary(batch: Batch) -> str:
     flagged = sum(bool(status.flags) for status in batch.included)
     summary = f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}"
     summary += f" ({flagged} with a quality flag)" if flagged else ""
-    lost = Counter(status.exclusion for status in batch.statuses if status.exclusion not in _ROUTINE)
+    lost = Counter(status.exclusion for status in batch.statuses if status.exclusion not in ROUTINE)
     reasons = "; ".join(f"{exclusion.phrase} ({count})" for exclusion, count in lost.items() if exclusion)
     return summary + (f". Left out: {reasons}." if lost else ".")
 
 
-def draw_provenance(result: Result) -> Iterator[Block]:
-    caption = "The same inputs, choices and versions give the same tables. "
-    yield Table(result.tables["provenance"], caption + "tables/sessions.csv has each file's hash.")
-
-
-DRAWINGS = {"provenance": draw_provenance}
+def provenance_table(result: Result) -> Table:
+    caption = "The same inputs, choices and versions give the same tables. sessions.csv has each file's hash."
+    return Table(result.tables["provenance"], caption)

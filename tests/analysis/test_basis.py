@@ -18,7 +18,7 @@ from support_results import found, words
 from facespace.analysis import canonical_correlation, fit_gcm, fit_mds
 from facespace.analysis.models.canonical import first_in_subsets
 from facespace.analysis.pipeline import run_stages, tables_of
-from facespace.analysis.published.references import METHODS, PAPERS, cited_in
+from facespace.analysis.published.references import SOURCES, cited_in
 from facespace.analysis.ratings.canonical import canonical_stage
 from facespace.analysis.ratings.relations import jackknifed_difference
 from facespace.analysis.stats.basic import TTest, agreement, cronbach_alpha, jointly
@@ -259,6 +259,6 @@ def test_every_source_that_the_report_cites_is_listed_there_and_in_the_manual(re
     studies = study_of_1994("no-effect", rng, faces=40), study_of_2004("no-effect", rng, 4, 4, faces=10)
     results = [result for data in studies for result in run_stages(data, data.trials)]
     text = " ".join(choice for result in results for choice in result.choices)
-    assert len(cited_in(text)) - len(PAPERS) == len(set(re.findall(r"\w+\W+(?:s \()?(?:19|20)\d\d", text)))
-    manual = " ".join((request.config.rootpath / "docs/methods.md").read_text(encoding="utf-8").split())
-    assert [each for each in (*PAPERS, *METHODS) if each not in manual] == []
+    assert len(cited_in(text)) == len(set(re.findall(r"\w+\W+(?:s \()?(?:19|20)\d\d", text)))
+    manual = " ".join((request.config.rootpath / "docs/references.md").read_text(encoding="utf-8").split())
+    assert [each for each in SOURCES if each not in manual] == []

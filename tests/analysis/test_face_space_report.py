@@ -62,7 +62,6 @@ def test_a_full_study_has_every_part_and_the_headline_repeats_its_tests(full, tm
     saved = tables_of(built)
     assert [section.lacks for section in built] == [None] * 5
     assert not blocks(built, Caution)
-    assert "calibration, not replication" in words(built)
     assert saved["gcm_fits"]["faces"].tolist() == ["all", "A", "B"]
     assert saved["gcm_race_feature"]["dimension"].tolist() == [1]
     assert saved["mds_stress"]["stress"].diff().dropna().lt(0).tolist() == [True] * 7
@@ -72,7 +71,7 @@ def test_a_full_study_has_every_part_and_the_headline_repeats_its_tests(full, tm
         row[["first", "second", "p"]].tolist() for row in leading
     ]
     write(built, tmp_path / "report.html")
-    assert len(list((tmp_path / "figures").iterdir())) == 5
+    assert len(list((tmp_path / "figures").iterdir())) == 6
 
 
 def test_each_face_is_drawn_at_its_own_coordinates(tmp_path):
@@ -85,7 +84,7 @@ def test_each_face_is_drawn_at_its_own_coordinates(tmp_path):
     built = sections(replace(small(namers=0), face_sets={"similarity": face_set}))
     assert tables_of(built)["mds_averages"]["face"].tolist() == ["A07", "B07"]
     picture = (
-        next(plot for plot in blocks(built, Plot) if plot.name == "face_space_A").figure.axes[0].images[0]
+        next(plot for plot in blocks(built, Plot) if plot.name == "face_space_A").figure().axes[0].images[0]
     )
     (left, right, bottom, top), pixels = picture.get_extent(), picture.get_array()
     x, y = tables_of(built)["mds_coordinates"].iloc[-1][

@@ -7,7 +7,7 @@ import pytest
 from support_runner import record
 
 from facespace.analysis import analyze
-from facespace.analysis.report.methods_text import methods_section
+from facespace.analysis.report.paper.method import method_section
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
 from facespace.data.tables import table_bytes
@@ -22,10 +22,14 @@ def test_analyze_gives_the_commands_tables_and_writes_nothing(study):
     assert set(study.rglob("*")) == before
     facespace("analyze", cwd=study)
     written = {file.stem: file.read_bytes() for file in (study / "results/tables").iterdir()}
+    del written["dictionary"]  # which is the report's
     assert written == {name: table_bytes(table) for name, table in tables.items()}
     page = html.unescape((study / "results/report.html").read_text(encoding="utf-8"))
     claims = rows_of(study / "results/tables/findings.csv")
-    assert [row["text"] for row in claims] == re.findall(r'<p class="finding">(.*)</p>', page)[: len(claims)]
+    shown = re.findall(r'>([a-z ]+)</span>\n<p class="finding"><b>(.*)</b>(.*)</p>', page)
+    assert {(row["verdict"], row["text"]) for row in claims} == {
+        (each[0], each[1] + each[2]) for each in shown
+    }
     assert {row["protocol"] for row in claims} == {"recognition"}
 
 
@@ -66,6 +70,7 @@ def test_the_method_text_says_what_was_run(study, protocol):
     edit(study / "protocols" / f"{protocol}.yaml", **changes)
     record(study, protocol), record(study, protocol), record(study, protocol, group="B")
     edit(study / "protocols" / f"{protocol}.yaml", blank=60)  # the record holds, and not today's file
-    text = methods_section(load_batch([], Study.open(study)), []).blocks[0].text
+    blocks = method_section(load_batch([], Study.open(study)), []).blocks
+    (text,) = (block.text for block in blocks if block.lead == "Procedure")
     assert "had 3 participants (2 in observer group A and 1 in observer group B)" in text
     assert [sentence for sentence in sentences if sentence not in text] == []

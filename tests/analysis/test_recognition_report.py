@@ -42,7 +42,6 @@ def test_a_full_design_runs_every_section(openmp, both_groups, tmp_path):
         "faces better than B",
         "faces better than A",
         "observers cross over",
-        "not replication",
         "r(10)",
     ):
         assert words in page

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -38,8 +39,11 @@ def test_the_demo_runs_every_stage_without_a_display_and_again_gives_the_same_ta
         25,
     ]
     assert "calibration, not replication" in page and "computer-generated" in page
-    assert page.partition("<h2>Not computed")[2].count("<p>") == (0 if has_openmp() else 1)
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert ("Not computed" not in page) == has_openmp()
+    assert not re.search(r'src="(?!data:)', page)
+    assert all((results / unquote(link)).exists() for link in re.findall(r'href="([^#"]+)"', page))
+    assert len(re.sub(r"(?s)<style.*?</style>|<.*?>", " ", page.partition("<figure")[0]).split()) < 200
+    assert all(row["meaning"] and row["a_row_is"] for row in rows_of(results / "tables/dictionary.csv"))
     assert not re.search(r"\bnan\b", re.sub(r'src="[^"]*"', "", page))
     facespace("demo", cwd=tmp_path)
     assert tables_in(results) == first

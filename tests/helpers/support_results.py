@@ -1,13 +1,15 @@
 """What the stages give for a dataset, and what the report makes of it."""
 
 from facespace.analysis.pipeline import tables_of
-from facespace.analysis.report.blocks import Caution, Text
+from facespace.analysis.report.blocks import BesidePaper, Caution, Text
 from facespace.analysis.report.build import draw
 from facespace.analysis.report.page import write_page
 
 
 def blocks(results, kind):
-    return [block for result in results for block in draw(result).blocks if isinstance(block, kind)]
+    every = (block for result in results for block in draw(result).blocks)
+    unwrapped = (each.block if isinstance(each, BesidePaper) else each for each in every)
+    return [block for block in unwrapped if isinstance(block, kind)]
 
 
 def words(results):

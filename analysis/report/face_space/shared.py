@@ -1,33 +1,17 @@
-"""What the drawings of the 2004 study share."""
+"""What the drawings of similarity and naming share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ...face_space.observer_group import ObserverGroup
 from ...results import Result
 from ...wording import LABELS, label
-from ..blocks import Block, Table
-from ..figures import COLOURS, GREY
+from ..blocks import BesidePaper, Block, Table
+from ..figures import GREY, face_looks, wrapped
 
 PERCENTAGES = ("hit_rate", "false_alarm_rate")
-
-
-def group_colours(observers: ObserverGroup, groups: pd.Series) -> dict[str, str]:
-    """The own group first."""
-    ordered = sorted(set(groups), key=lambda group: (group != observers.own, group))
-    return {group: COLOURS[position % len(COLOURS)] for position, group in enumerate(ordered)}
-
-
-def group_label(observers: ObserverGroup, group: str) -> str:
-    return f"Faces {group}" + (" (own)" if group == observers.own else "")
-
-
-def beside_paper(observers: ObserverGroup) -> str:
-    calibration = " The simulation is tuned to them, so agreement shows calibration, not replication."
-    return "The paper's values are from Byatt and Rhodes (2004)." + calibration * observers.data.simulated
 
 
 def own_rows(result: Result, name: str) -> pd.DataFrame:
@@ -35,10 +19,12 @@ def own_rows(result: Result, name: str) -> pd.DataFrame:
     return result.tables[name].drop(columns="observer_group")
 
 
-def tests_table(result: Result, name: str, caption: str, paper: Mapping[tuple[str, str], str]) -> list[Block]:
-    """The tests that could be made, beside the `paper`'s for the same measure and sample."""
+def tests_table(
+    result: Result, name: str, caption: str, paper: Mapping[tuple[str, str], str]
+) -> Iterator[Block]:
+    """The tests that could be made, and those that the `paper` has for the same measure and sample."""
     if name not in result.tables:
-        return []
+        return
     frame = own_rows(result, name)
     measures: list[str] = frame["measure"].tolist()
     shown = frame.drop(columns="effect_size").assign(
@@ -56,27 +42,39 @@ def tests_table(result: Result, name: str, caption: str, paper: Mapping[tuple[st
     if measures[0] in LABELS:
         shown = shown.rename(columns={"first": "own", "second": "other"})
     note = (
-        " Trust the tests over both. The others are as in the paper: those over faces take each face's "
-        "value as independent of the rest, and those over people hold only for these very faces, so both "
-        "find effects too easily. The paper's t is shown without its sign."
+        " Trust the tests over both. Those over faces take each face's value as independent of the rest, and "
+        "those over people hold only for these very faces, so both find effects too easily."
     )
-    return [Table(shown, caption + note)]
+    yield Table(shown.drop(columns="paper"), caption + note, source=name)
+    beside = shown.loc[shown["paper"] != ""].drop(columns=["difference", "ci_low", "ci_high"])
+    if len(beside):
+        yield BesidePaper(
+            2004, Table(beside, f"{caption} The paper's t is shown without its sign.", source=name)
+        )
 
 
 def draw_matrix(
-    axes: Axes, matrix: pd.DataFrame, groups: pd.Series, observers: ObserverGroup, **style: object
+    axes: Axes, matrix: pd.DataFrame, groups: pd.Series, own: str, meaning: str, **style: object
 ) -> None:
-    """A faces x faces table as a picture, in blocks by face group."""
-    members = {group: groups.loc[groups == group].index for group in group_colours(observers, groups)}
+    """A faces x faces table as a picture, in blocks by face group. `meaning` labels its colour bar."""
+    members = {group: groups.loc[groups == group].index for group in face_looks(groups, own)}
     order = [face for faces in members.values() for face in faces]
-    image = axes.imshow(matrix.loc[order, order].to_numpy(), cmap="Blues", interpolation="none")
+    image = axes.imshow(
+        matrix.loc[order, order].to_numpy(), cmap="Blues", interpolation="none", aspect="auto"
+    )
     image.set(**style)
     sizes = np.array([len(faces) for faces in members.values()])
     edges = sizes.cumsum() - 0.5
     for edge in edges[:-1]:
         axes.axhline(edge, color=GREY, linewidth=0.6)
         axes.axvline(edge, color=GREY, linewidth=0.6)
-    axes.set_xticks(edges - sizes / 2, list(members))
-    axes.set_yticks(edges - sizes / 2, list(members))
+    crowded = max(len(word) for group in members for word in group.split()) * len(members) > 28
+    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    axes.set_xticks(
+        edges - sizes / 2,
+        [wrapped(group, 0.9 if crowded else 1.8 / len(members)) for group in members],
+        **slanted,
+    )
+    axes.set_yticks(edges - sizes / 2, [wrapped(group, 0.7) for group in members])
     axes.spines[:].set(visible=True, color=GREY)
-    axes.figure.colorbar(image, ax=axes, shrink=0.8)
+    axes.figure.colorbar(image, ax=axes, shrink=0.8, label=meaning)

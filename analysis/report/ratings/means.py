@@ -1,4 +1,4 @@
-"""Mean ratings and their correlations, laid out as in the 1994 paper's Tables 2 and 3."""
+"""Mean ratings and their correlations."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,15 +10,16 @@ from ...ratings.by_face import RATES, FaceTable
 from ...ratings.means import RATERS_AND_FACES, Means
 from ...results import Result
 from ...wording import apa, bounded, label, number
-from ..blocks import Block, Table, Text, calibration
+from ..blocks import BesidePaper, Block, Table, Text
+from ..figures import in_words
 
 
 def draw_means(result: Result) -> Iterator[Block]:
     means: Means = result.details
-    yield from calibration(means.simulated)
     if "structure_means" in result.tables:
-        yield _means(means.face_tables)
-    yield from (_differences(*pair, contrasts) for pair, contrasts in means.differences.items())
+        yield from _means(means.face_tables)
+    for pair, contrasts in means.differences.items():
+        yield from _differences(*pair, contrasts)
     if "rating_reliability" in result.tables:
         caption = "Reliability of each mean rating: Cronbach's alpha over raters, within each face group."
         yield Table(result.tables["rating_reliability"], caption, folded=True)
@@ -27,7 +28,7 @@ def draw_means(result: Result) -> Iterator[Block]:
     yield from (_triangle(*each) for each in means.correlations.items())
 
 
-def _means(found: Sequence[FaceTable]) -> Table:
+def _means(found: Sequence[FaceTable]) -> Iterator[Block]:
     shown = pd.DataFrame(
         {
             f"{sample}, n = {len(sample.table)}": {
@@ -40,17 +41,23 @@ def _means(found: Sequence[FaceTable]) -> Table:
             if len(sample.table)
         }
     )
-    published = pd.DataFrame(paper.MEANS, pd.Index(["paper: own group", "paper: other group"])).T
-    shown = shown.join(published).dropna(axis=1, how="all").rename(index=label).reset_index(names="")
     caption = (
-        "Mean (SD) over faces, as in the paper's Table 2. A yes/no question gives the proportion of yes."
+        "Ratings and recognition of each group of faces. Means (SD) over faces. A yes/no question gives the "
+        "share of yes."
     )
+    yield Table(_named_rows(shown), caption, source="structure_means", main=True)
+    published = pd.DataFrame(paper.MEANS, pd.Index(["paper: own group", "paper: other group"])).T
+    caption = "Means (SD) over faces, beside the paper's Table 2."
     if "typicality" in found[0].table:
-        caption += " The paper's own-group typicality is as scanned; its t test implies about 1.95."
-    return Table(shown, caption)
+        caption += " Its own-group typicality is as scanned; its t test implies about 1.95."
+    yield BesidePaper(1994, Table(_named_rows(shown.join(published)), caption, source="structure_means"))
 
 
-def _differences(first: FaceTable, second: FaceTable, contrasts: Sequence[Any]) -> Table:
+def _named_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table.dropna(axis=1, how="all").rename(index=in_words).reset_index(names="")
+
+
+def _differences(first: FaceTable, second: FaceTable, contrasts: Sequence[Any]) -> Iterator[Block]:
     published = {name: f"t(158) = {number(t)}" for name, t in paper.T_VALUES.items() if first.own}
     leading = {each.measure: apa(each.test) for each in contrasts if each.over == RATERS_AND_FACES}
     shown = pd.DataFrame(
@@ -58,17 +65,20 @@ def _differences(first: FaceTable, second: FaceTable, contrasts: Sequence[Any]) 
             "": label(each.measure),
             "difference": each.test.difference,
             "over raters and faces": leading.get(each.measure),
-            "over faces, as in the paper": apa(each.test),
+            "over faces": apa(each.test),
             "paper, where reliable": published.get(each.measure),
         }
         for each in contrasts
         if each.over != RATERS_AND_FACES
     )
-    caption = (
-        f"{first}, less {second.group} faces. The test over faces holds only for these people. "
-        "For d′ and C over people, see the recognition results."
-    )
-    return Table(shown.dropna(axis=1, how="all"), caption)
+    if shown.empty:
+        return
+    caption = f"{first}, less {second.group} faces. The test over faces holds only for these people."
+    ours = shown.drop(columns="paper, where reliable")
+    yield Table(ours.dropna(axis=1, how="all"), caption, source="structure_tests")
+    if shown["paper, where reliable"].notna().any():
+        beside = shown.drop(columns="over raters and faces")
+        yield BesidePaper(1994, Table(beside, caption, source="structure_tests"))
 
 
 def _triangle(sample: FaceTable, frame: pd.DataFrame) -> Table:
@@ -78,5 +88,5 @@ def _triangle(sample: FaceTable, frame: pd.DataFrame) -> Table:
 
     shown = square("r").map(bounded, na_action="ignore").fillna("").reset_index(names="")
     marked = square("reliable").reset_index(names="").eq(True)
-    caption = f"{sample}: correlations, as in the paper's Table 3. Bold is p < .05."
-    return Table(shown, caption, marked=marked)
+    caption = f"{sample}: correlations over faces. Bold is p < .05."
+    return Table(shown, caption, marked=marked, source="structure_correlations")

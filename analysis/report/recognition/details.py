@@ -1,45 +1,55 @@
 """Recognition by face, by list and block order, as a mixed model, and from person to person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
 
 from ...published import otoole1994 as paper
+from ...recognition.comparisons import Comparison
 from ...results import Result
 from ...wording import observers_named
-from ..blocks import Block, Plot, Table, Text
-from ..figures import GREY, panels
-from .panels import observer_panels
+from ..blocks import BesidePaper, Block, Plot, Table, Text
+from ..figures import GREY, legend, panels, wrapped
+from .panels import OwnGroups, label_axes, observer_panels
 
 
 def draw_faces(result: Result) -> Iterator[Block]:
     (own_groups, summary), defined = result.details, result.tables["sdt_by_face"].dropna(subset="d_prime")
     if defined.empty:
         return
-    edges = np.arange(np.floor(min(defined["d_prime"])) - 0.25, max(defined["d_prime"]) + 0.5, 0.5)
-    figure, axes = observer_panels(own_groups)
+    caption = "d′ by face, with answers pooled over an observer group."
+    yield Plot("recognition_by_face", partial(_faces_figure, own_groups, defined), caption)
+    yield Table(summary, "Means over faces.", source="sdt_by_face")
+    yield Text("With few observers, d′ by face shrinks towards 0. Compare faces within an observer group.")
+    d_prime, criterion = paper.MEANS["d_prime"], paper.MEANS["criterion"]
+    caption = (
+        f"Means over faces. In the paper, Caucasian observers gave own-group faces a mean (SD) d′ of "
+        f"{d_prime[0]} "
+        f"and C of {criterion[0]}, and other-group faces d′ {d_prime[1]} and C {criterion[1]}."
+    )
+    yield BesidePaper(1994, Table(summary, caption, source="sdt_by_face"))
+
+
+def _faces_figure(own_groups: OwnGroups, defined: pd.DataFrame) -> Figure:
+    edges = np.arange(np.floor(min(defined["d_prime"])) - 0.75, max(defined["d_prime"]) + 1, 0.5)
+    figure, axes = observer_panels(own_groups, most_across=2)
     for observers, axis, looks in axes:
         theirs = defined.loc[defined["observer_group"] == observers]
         for group, look in looks.items():
             counts, _ = np.histogram(theirs.loc[theirs["face_group"] == group, "d_prime"], edges)
-            axis.stairs(counts, edges, lw=1.5, **look)
-        axis.set(xlabel="d′ of a face", ylabel="faces")
-        axis.margins(y=0.35)
-        axis.legend(loc="upper left", borderaxespad=0.2)
-    yield Plot("recognition_by_face", figure, "d′ by face, with answers pooled over an observer group.")
-    d_prime, criterion = paper.MEANS["d_prime"], paper.MEANS["criterion"]
-    yield Table(
-        summary,
-        f"Means over faces. In 1994, Caucasian observers gave own-group faces a mean (SD) d′ of {d_prime[0]} "
-        f"and C of {criterion[0]}, and other-group faces d′ {d_prime[1]} and C {criterion[1]}.",
-    )
-    yield Text("With few observers, d′ by face shrinks towards 0. Compare faces within an observer group.")
+            axis.plot(edges[1:] - 0.25, counts, **look)
+        label_axes(figure, axis, "d′ of a face, to the nearest 0.5", "Number of faces")
+    legend(figure, figure.axes)
+    return figure
 
 
 def draw_order(result: Result) -> Iterator[Block]:
     caption = (
         "One-way analyses of variance, not corrected for their number. Lists hold different faces, so they "
-        "may differ a little. The 1994 study found no effect of its lists, and pooled them."
+        "may differ a little."
     )
     yield Table(result.tables["recognition_order_effects"], caption, folded=bool(result.findings))
 
@@ -50,7 +60,7 @@ def draw_mixed_model(result: Result) -> Iterator[Block]:
     yield Text(
         "The model takes differences between faces out of the noise, so its d′ tends to be the larger. "
         "It is fitted to old/new answers, and like any d′ can take a difference in bias for one in memory. "
-        "So it describes the data, and the findings under Recognition decide."
+        "So it describes the data, and the findings above decide."
     )
 
 
@@ -67,17 +77,35 @@ def draw_people(result: Result) -> Iterator[Block]:
         why = "fewer than 4 people of a group answered, or all alike" if asked else "it was not asked about"
         yield Text(f"Contact with the other group was not analysed: {why}.")
         return
-    columns = min(len(enough), 2)
-    figure, axes = panels(columns, -(-len(enough) // columns))
-    for axis, (c, item, pairs) in zip(axes, enough, strict=False):
-        axis.plot(pairs["contact"], pairs["advantage"], "o", ms=4, alpha=0.6)
-        axis.axhline(0, ls=":", color=GREY, lw=0.8)
+    caption = "Each person's own-group advantage against their answer on contact."
+    yield Plot("recognition_contact", partial(_contact_figure, enough), caption)
+    table = result.tables["recognition_contact"]
+    shown = table.assign(item=table["item"].str.replace("_", " "))
+    yield Table(shown, "Correlations, not corrected for their number.", source="recognition_contact")
+
+
+def _contact_figure(asked: Sequence[tuple[Comparison, str, pd.DataFrame]]) -> Figure:
+    columns = min(len(asked), 2 if len(asked) < 5 else 3)
+    figure, axes = panels(columns, -(-len(asked) // columns))
+    room = figure.get_figwidth() / columns - 0.7
+    for axis, (c, item, pairs) in zip(axes, asked, strict=False):
+        axis.plot(pairs["contact"], pairs["advantage"], "o", alpha=0.6)
+        axis.axhline(0, color=GREY, lw=0.5)
+        axis.locator_params("x", integer=True)
         axis.set(
-            title=observers_named(c.observer_group),
-            xlabel=item,
-            ylabel=f"advantage over {c.other} faces (d′)",
+            title=wrapped(observers_named(c.observer_group), room),
+            xlabel=wrapped(contact_in_words(item, c.other), room),
+            ylabel=wrapped(f"Advantage over {c.other} faces (d′)", 1.5),
         )
-    for axis in axes[len(enough) :]:
+    for axis in axes[len(asked) :]:
         axis.remove()
-    yield Plot("recognition_contact", figure, "Each person's advantage against their answer on contact.")
-    yield Table(result.tables["recognition_contact"], "Correlations, not corrected for their number.")
+    return figure
+
+
+def contact_in_words(item: str, other_group: str) -> str:
+    """>>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
+    ('Contact with White people (childhood)', 'Contact')
+    """
+    named = item.endswith(f"_{other_group}")
+    when = item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
+    return "Contact" + f" with {other_group} people" * named + f" ({when})" * bool(when)

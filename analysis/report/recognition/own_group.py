@@ -1,33 +1,50 @@
-"""The own-group advantage, beside the 1994 paper's."""
+"""The own-group advantage."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from ...published import otoole1994 as paper
 from ...recognition.own_group import Plotted
 from ...results import Result
-from ...wording import apa, number
-from ..blocks import Block, Plot, Table, Text
-from ..figures import GREY
-from .panels import observer_panels
+from ...wording import apa, bounded, number
+from ..blocks import BesidePaper, Block, Plot, Table, Text
+from ..figures import GREY, faces_named, wrapped
+from .panels import label_axes, observer_panels
+
+_MEANS = {
+    "d_prime": number,
+    "criterion": number,
+    "hit_rate": bounded,
+    "false_alarm_rate": bounded,
+    "a_prime": bounded,
+}
 
 
 def draw_advantage(result: Result) -> Iterator[Block]:
     tables, plotted = result.tables, result.details
+    few_trials = any(c.answers.few_trials for c in plotted.comparisons)
     if "sdt_means" in tables:
-        yield _plot(plotted, tables["sdt_by_observer"].dropna(subset="d_prime"))
+        caption = (
+            "Recognition of each group of faces. Higher d′ is better memory. Each grey line is one person, "
+            "and the points are means with 95% intervals over people."
+        )
+        yield Plot("recognition_d_prime", partial(_figure, plotted), caption, main=True)
+        yield _means(tables["sdt_means"], main=not few_trials)
     if plotted.comparisons:
         caption = (
             "The tests behind the findings, as own less other faces. A difference is put down to memory only "
             "if all of its tests find it. An ROC area is .5 at chance and 1 for perfect memory."
         )
-        yield Table(tables["recognition_leading_tests"].drop(columns="effect_size"), caption, digits=3)
-        yield _beside_paper(plotted)
+        leading = tables["recognition_leading_tests"].drop(columns="effect_size")
+        yield Table(leading, caption, digits=3, source="recognition_leading_tests")
+        yield BesidePaper(1994, _beside_paper(plotted))
         yield Text(
-            "The paper's paired t test asks whether other people would show the effect with these very "
+            "The paired t test, over people, asks whether other people would show the effect with these very "
             "faces. The test over people and faces asks whether it would hold with other faces too. "
             "Both are of d′, which can take a laxer criterion for worse memory."
         )
@@ -37,21 +54,29 @@ def draw_advantage(result: Result) -> Iterator[Block]:
         caption = "The interaction of observer group and face group in d′: the sum of the two advantages."
         yield Table(tables["recognition_crossover"], caption)
     caption = (
-        "Answers pooled over people, with the 95% interval of d′. Quote these where people have few trials."
+        "Answers pooled over people. The interval is that of d′. Quote these where people have few trials."
     )
-    yield Table(tables["sdt_pooled"], caption)
+    pooled = tables["sdt_pooled"].loc[
+        :, ["observer_group", "face_group", *[*_MEANS][:0:-1], "d_prime", "ci_low", "ci_high"]
+    ]
+    yield Table(pooled, caption, source="sdt_pooled", main=few_trials)
     unanswered = tables["recognition_unanswered"]
     caption = "Unanswered trials, by face group and by old (studied) or new."
     yield Table(unanswered, caption, digits=3, folded=not unanswered["unanswered"].any())
-    if "sdt_means" in tables:
-        yield _means(tables["sdt_means"].copy())
 
 
-def _means(means: pd.DataFrame) -> Table:
-    for column in means.filter(regex="_sd$").columns.tolist():
-        measure, spreads = column.removesuffix("_sd"), means.pop(column)
-        means[measure] = means[measure].map(number) + spreads.map(_in_brackets)
-    return Table(means, "Means (SD) over people. A positive C is a leaning to say new.")
+def _means(means: pd.DataFrame, main: bool) -> Table:
+    def cell(row: Any, measure: str) -> str:
+        mean, sd = (_MEANS[measure](row[column]) for column in (measure, f"{measure}_sd"))
+        return mean + f"\xa0({sd})" * bool(np.isfinite(row[f"{measure}_sd"]))
+
+    cells = {measure: [cell(row, measure) for row in means.to_dict("records")] for measure in _MEANS}
+    shown = means.loc[:, ["observer_group", "face_group", "people"]].assign(**cells)
+    caption = (
+        "Recognition by observer group and face group. Means (SD) over people. A positive C is a leaning to "
+        "say new."
+    )
+    return Table(shown, caption, source="sdt_means", main=main)
 
 
 def _beside_paper(plotted: Plotted) -> Table:
@@ -62,14 +87,14 @@ def _beside_paper(plotted: Plotted) -> Table:
     ]
     published = [(f"1994: {observers}", None, *values, None) for observers, *values in paper.RECOGNITION]
     columns = ["observers", "faces", "people", "own d′", "other d′", "over people", "over people and faces"]
-    caption = "This study beside O'Toole et al. (1994), whose faces were Caucasian and Japanese."
-    if plotted.simulated:
-        caption += " Simulated observers are tuned to that study: agreement is calibration, not replication."
-    return Table(pd.DataFrame([*ours, *published], columns=columns), caption)
+    caption = "This study beside the paper's, whose faces were Caucasian and Japanese."
+    return Table(pd.DataFrame([*ours, *published], columns=columns), caption, source="recognition_tests")
 
 
-def _plot(plotted: Plotted, scored: pd.DataFrame) -> Plot:
-    figure, axes = observer_panels(plotted.own_groups)
+def _figure(plotted: Plotted) -> Figure:
+    scored = plotted.scores
+    many = max(map(len, plotted.own_groups.values())) > 2
+    figure, axes = observer_panels(plotted.own_groups, most_across=2 if many else 3)
     for observers, axis, looks in axes:
         theirs = scored.loc[scored["observer_group"] == observers]
         values = theirs.pivot(index="participant", columns="face_group", values="d_prime")
@@ -77,17 +102,19 @@ def _plot(plotted: Plotted, scored: pd.DataFrame) -> Plot:
         # One line with gaps draws far faster than a line for each person.
         lines = np.column_stack([values, np.full(len(values), np.nan)])
         axis.plot(
-            np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.7, ms=3
+            np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.6, ms=3
         )
         for place, (group, look) in enumerate(looks.items()):
-            column = values[group].dropna()
             margin = plotted.margins.get((observers, group))
-            axis.errorbar(place, column.mean(), margin, fmt="o", color=look["color"], lw=2, zorder=3)
-        axis.set_xticks(range(len(looks)), [look["label"] for look in looks.values()])
-        axis.set(xlim=(-0.5, len(looks) - 0.5), ylabel="d′")
-    caption = "Each grey line is one person. Coloured points are means, with 95% intervals over people."
-    return Plot("recognition_d_prime", figure, caption)
-
-
-def _in_brackets(sd: Any) -> str:
-    return "" if np.isnan(sd) else f" ({number(sd)})"
+            axis.errorbar(
+                place, values[group].mean(), margin, **look | {"linestyle": ""}, lw=1.8, ms=5.5, zorder=3
+            )
+        room = (axis.get_position().width * figure.get_figwidth() - 0.1) / len(looks)
+        names = [faces_named(group, group * plotted.own_groups[observers][group]) for group in looks]
+        axis.set_xticks(
+            range(len(looks)),
+            ["\n(".join(wrapped(part, room) for part in name.split(" (")) for name in names],
+        )
+        axis.set_xlim(-0.5, len(looks) - 0.5)
+        label_axes(figure, axis, "", "Sensitivity (d′)")
+    return figure

@@ -1,37 +1,42 @@
-"""Figures with a panel for each observer group, in which own-group faces always have the same colour."""
+"""Figures with a panel for each observer group."""
 
-from itertools import cycle
-from typing import Any
+from collections.abc import Mapping
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...wording import observers_named
-from ..figures import COLOURS, OWN, panels
+from ..figures import Look, face_looks, panels, wrapped
 
-Looks = dict[str, dict[str, Any]]  # the colour and label of each face group
+OwnGroups = Mapping[str, Mapping[str, bool]]  # by observer group, whether each face group is its own
 
 
 def observer_panels(
-    own_groups: dict[str, dict[str, bool]], rows: int = 1
-) -> tuple[Figure, list[tuple[str, Axes, Looks]]]:
-    """A column for each observer group. The panels come row by row, and a row shares its y axis."""
-    groups = []
-    for observers, seen in own_groups.items():
-        colours = cycle(COLOURS[1:])
-        looks = {
-            group: {"color": OWN, "label": f"{group} faces (own)"}
-            if own
-            else {"color": next(colours), "label": f"{group} faces"}
-            for group, own in seen.items()
-        }
-        groups.append((observers, looks))
-    widest = max(len(looks) for _, looks in groups)
-    figure, axes = panels(len(groups), rows, (max(3.4, 1.3 * widest), 3.0))
-    for row in axes.reshape(rows, -1):
-        for axis, (observers, _) in zip(row, groups, strict=True):
-            axis.set_title(observers_named(observers))
-            axis.sharey(row[0])
-    return figure, [
-        (observers, axis, looks) for axis, (observers, looks) in zip(axes, groups * rows, strict=True)
-    ]
+    own_groups: OwnGroups, rows: int = 1, most_across: int = 0
+) -> tuple[Figure, list[tuple[str, Axes, dict[str, Look]]]]:
+    """The panels come row by row, and share their y axis in a row. A face group has one look in them all."""
+    owned = [group for seen in own_groups.values() for group in seen if seen[group]]
+    groups = {group for seen in own_groups.values() for group in seen}
+    looks = face_looks(groups, owned[0] if len(own_groups) == len(owned) == 1 else "")
+    columns = min(len(own_groups), most_across or len(own_groups))
+    size = max(3.2, 1.3 * len(groups) * bool(most_across)), 2.6
+    figure, axes = panels(columns, -(-rows * len(own_groups) // columns), size)
+    used = []
+    for place, (axis, observers) in enumerate(zip(axes, [*own_groups] * rows, strict=False)):
+        if place < len(own_groups):
+            axis.set_title(wrapped(observers_named(observers), figure.get_figwidth() / columns - 0.7))
+        axis.sharey(axes[place - place % columns])
+        used.append(
+            (observers, axis, {group: looks[group] for group in looks if group in own_groups[observers]})
+        )
+    for axis in axes[len(used) :]:
+        axis.remove()
+    return figure, used
+
+
+def label_axes(figure: Figure, axis: Axes, across: str, up: str) -> None:
+    """A row shares its y axis, so only its first panel needs the words and numbers."""
+    place = axis.get_subplotspec()
+    first, columns = (place.is_first_col(), place.get_geometry()[1]) if place else (True, 1)
+    axis.set(xlabel=wrapped(across, figure.get_figwidth() / columns - 0.5), ylabel=up * first)
+    axis.tick_params(labelleft=first)

@@ -15,7 +15,7 @@ from PIL import Image
 from support_runner import at_rows, crash, record, register, run, sit, small_study
 
 from facespace.analysis import analyze
-from facespace.analysis.report.methods_text import methods_section
+from facespace.analysis.report.paper.method import method_section
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
 from facespace.data.recording.session import now
@@ -37,7 +37,7 @@ def samples(study, *paths):
 
 
 def method(study):
-    return " ".join(block.text for block in methods_section(load_batch([], Study.open(study)), []).blocks)
+    return " ".join(block.text for block in method_section(load_batch([], Study.open(study)), []).blocks)
 
 
 def sort_files_alone(study):

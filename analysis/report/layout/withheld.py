@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..basis import WITHHELD
-from ..results import Result
-from .blocks import Block, Text
+from ...basis import WITHHELD
+from ...results import Result
+from ..blocks import Block, Text
 
 
 def draw_withheld(result: Result) -> Iterator[Block]:

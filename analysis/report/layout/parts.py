@@ -1,0 +1,143 @@
+"""The results in parts, one for each protocol: what is in view, and what is folded."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ...findings import Finding
+from ...results import Result
+from ...wording import observers_named
+from ..blocks import BesidePaper, Block, Plot, Table
+from ..figures import in_words
+
+# The findings that answer a study's question, the most telling first. Their verdicts play no part in this.
+LEADING = (
+    "factor_by_face_group",
+    "own_group_advantage",
+    "factor_effect",
+    "face_group_difference",
+    "other_group_density",
+    "crossover",
+    "group_interaction",
+    "factor_by_both_groups",
+    "factor_by_observer_group",
+    "space_predicts_naming",
+    "rating_difference",
+    "structure_relation",
+)
+MOST_IN_OPENING = 6
+# A colon or a bracket that numbers follow, or the end of the first sentence.
+_NUMBERS = re.compile(r": (?=[^:.]{0,30}[\d.−]\d)| \((?=[^()]*(\.\d|\d%))|(?<=\.) (?=[A-Z])")
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A result, and its drawing."""
+
+    result: Result
+    blocks: Sequence[Block]
+
+    @property
+    def title(self) -> str:
+        """Without the protocol, which the part's heading gives."""
+        return self.result.title.removesuffix(f": {self.result.protocol}" * self.result.one_of_several)
+
+    @property
+    def main(self) -> list[Plot | Table]:
+        return [each for each in self.blocks if isinstance(each, Plot | Table) and each.main]
+
+    @property
+    def details(self) -> list[Block]:
+        return [each for each in self.blocks if not isinstance(each, BesidePaper) and each not in self.main]
+
+
+class Answer(NamedTuple):
+    """Findings of one stage, which are shown together with its cautions."""
+
+    stage: Stage
+    findings: list[Finding]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    protocol: str
+    stages: list[Stage]
+
+    @property
+    def title(self) -> str:
+        return in_words(self.protocol) or self.stages[0].title
+
+    @cached_property
+    def questions(self) -> list[list[Finding]]:
+        """The leading findings, by name. Speed is a check on accuracy, and so does not lead."""
+        every = [each for stage in self.stages for each in stage.result.findings if each.measure != "rt"]
+        names = [name for name in LEADING if any(each.finding == name for each in every)]
+        names = names or [each.finding for each in every[:1]]
+        return [[each for each in every if each.finding == name] for name in names]
+
+    def answers(self, chosen: Iterable[Finding] | None = None) -> list[Answer]:
+        """The leading findings, or those of them that are chosen, stage by stage."""
+        leading = [each for question in self.questions for each in question]
+        if chosen is not None:
+            leading = [each for each in leading if _among(each, chosen)]
+        stages = dict.fromkeys(
+            next(s for s in self.stages if _among(each, s.result.findings)) for each in leading
+        )
+        return [Answer(s, [each for each in leading if _among(each, s.result.findings)]) for s in stages]
+
+    def gist(self, finding: Finding) -> tuple[str, str]:
+        """A finding's sentence in two: its plain words, and the numbers and limits that follow."""
+        end = numbers.start() if (numbers := _NUMBERS.search(finding.text)) else len(finding.text)
+        groups = {each.observer_group for stage in self.stages for each in stage.result.findings} - {""}
+        unsaid = len(groups) > 1 and finding.observer_group in groups and "observer" not in finding.text[:end]
+        return f"{observers_named(finding.observer_group)}: " * unsaid + finding.text[:end], finding.text[
+            end:
+        ]
+
+    def other_findings(self, stage: Stage) -> list[Finding]:
+        return [each for each in stage.result.findings if not any(_among(each, q) for q in self.questions)]
+
+    @cached_property
+    def _main(self) -> list[Plot | Table]:
+        stages = dict.fromkeys([*(answer.stage for answer in self.answers()), *self.stages])
+        return [block for stage in stages for block in stage.main]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [each for each in self._main if isinstance(each, Plot)]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [each for each in self._main if isinstance(each, Table)]
+
+
+def _among(finding: Finding, findings: Iterable[Finding]) -> bool:
+    """By identity: two protocols may find the very same, and NaN equals nothing."""
+    return any(finding is each for each in findings)
+
+
+def parts_of(stages: Iterable[Stage]) -> list[Part]:
+    """The part with the most telling finding comes first."""
+    by_protocol: dict[str, list[Stage]] = {}
+    for stage in stages:
+        if not stage.result.lacks:
+            by_protocol.setdefault(stage.result.protocol, []).append(stage)
+    parts = [Part(protocol, some) for protocol, some in by_protocol.items()]
+    return sorted(parts, key=lambda part: min(map(_rank, part.questions), default=len(LEADING) + 1))
+
+
+def _rank(question: Sequence[Finding]) -> int:
+    return LEADING.index(question[0].finding) if question[0].finding in LEADING else len(LEADING)
+
+
+def opening_findings(parts: Sequence[Part]) -> list[Finding]:
+    """Each part's first question, and then the next most telling, as long as all of its findings fit."""
+    firsts = [question for part in parts for question in part.questions[:1]]
+    later = sorted((question for part in parts for question in part.questions[1:]), key=_rank)
+    chosen = firsts[0][:MOST_IN_OPENING] if firsts else []
+    for question in [*firsts[1:], *later]:
+        if len(chosen) + len(question) <= MOST_IN_OPENING:
+            chosen += question
+    return chosen

@@ -1,0 +1,146 @@
+"""A figure that is drawn once, and then played back into each format.
+
+Most of the time of saving a figure goes into placing its ticks and text, which all formats share.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import FigureCanvasBase, GraphicsContextBase, RendererBase
+from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedPath
+from PIL import Image
+
+DPI = 300
+_POINTS = 72  # in an inch. Strokes are recorded in points, from the bottom left
+
+Stroke = Callable[[RendererBase, GraphicsContextBase, Affine2D], None]
+
+
+def recorded(figure: Figure) -> Figure:
+    """A figure that looks the same, and is quick to save at `DPI`."""
+    size = figure.get_size_inches()
+    recorder, playback = _Recorder(*(size * _POINTS)), Figure(tuple(size))
+    figure.set_dpi(_POINTS)
+    renderer = MixedModeRenderer(figure, *size, DPI, recorder)
+    FigureCanvasBase(figure).get_renderer = lambda: renderer  # pyright: ignore[reportAttributeAccessIssue]
+    figure.draw(renderer)  # pyright: ignore[reportArgumentType]
+    playback.add_artist(_Playback(recorder.strokes))
+    return playback
+
+
+class _Recorder(RendererBase):
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__()
+        self.width, self.height = width, height
+        self.strokes: list[tuple[GraphicsContextBase, Stroke]] = []
+
+    def _keep(self, gc: GraphicsContextBase, stroke: Callable[..., None], *arguments: Any) -> None:
+        (copy := GraphicsContextBase()).copy_properties(gc)
+        if box := gc.get_clip_rectangle():
+            copy.set_clip_rectangle(box.frozen())
+        self.strokes.append((copy, partial(stroke, *arguments)))
+
+    def draw_path(self, gc: Any, path: Path, transform: Transform, rgbFace: Any = None) -> None:
+        self._keep(gc, _path, path, transform.frozen(), rgbFace)
+
+    def draw_markers(
+        self, gc: Any, marker_path: Path, marker_trans: Any, path: Path, trans: Any, rgbFace: Any = None
+    ) -> None:
+        self._keep(gc, _markers, marker_path, marker_trans.frozen(), path, trans.frozen(), rgbFace)
+
+    def draw_text(
+        self,
+        gc: Any,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
+    ) -> None:
+        self._keep(gc, _text, (x, y), (s, prop, angle, ismath, mtext))
+
+    def draw_image(self, gc: Any, x: float, y: float, im: Any, transform: Any = None) -> None:
+        self._keep(gc, _image, (x, y), np.array(im), transform and transform.frozen())
+
+    def flipy(self) -> bool:
+        return False
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    def get_image_magnification(self) -> float:
+        return DPI / _POINTS
+
+    def option_scale_image(self) -> bool:
+        return True
+
+
+class _Playback(Artist):
+    def __init__(self, strokes: list[tuple[GraphicsContextBase, Stroke]]) -> None:
+        super().__init__()
+        self._strokes = strokes
+
+    def draw(self, renderer: RendererBase) -> None:
+        scale = Affine2D().scale(renderer.points_to_pixels(1.0))  # pyright: ignore[reportArgumentType]
+        for look, stroke in self._strokes:
+            (gc := renderer.new_gc()).copy_properties(look)
+            if box := look.get_clip_rectangle():
+                gc.set_clip_rectangle(Bbox(scale.transform(box.get_points())))
+            path, transform = look.get_clip_path()
+            if path is not None and transform is not None:
+                gc.set_clip_path(TransformedPath(path, transform + scale))
+            stroke(renderer, gc, scale)
+            gc.restore()
+
+
+def _path(path: Path, transform: Transform, fill: Any, renderer: Any, gc: Any, scale: Affine2D) -> None:
+    renderer.draw_path(gc, path, transform + scale, fill)
+
+
+def _markers(
+    marker: Path,
+    size: Transform,
+    places: Path,
+    placing: Transform,
+    fill: Any,
+    renderer: Any,
+    gc: Any,
+    scale: Affine2D,
+) -> None:
+    renderer.draw_markers(gc, marker, size + scale, places, placing + scale, fill)
+
+
+def _text(place: tuple[float, float], text: tuple, renderer: Any, gc: Any, scale: Affine2D) -> None:
+    x, y = scale.transform(place)
+    renderer.draw_text(gc, x, renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y, *text)
+
+
+def _image(
+    corner: tuple[float, float],
+    pixels: np.ndarray,
+    spread: Transform | None,
+    renderer: Any,
+    gc: Any,
+    scale: Affine2D,
+) -> None:
+    """`spread` takes the unit square to the image's place. Without it the pixels are already at `DPI`."""
+    if spread is None:
+        renderer.draw_image(gc, *scale.transform(corner), pixels)
+    elif renderer.option_scale_image():
+        renderer.draw_image(gc, *corner, pixels, spread)
+    else:
+        ends = scale.transform(spread.transform([(0, 0), (1, 1)]) + corner).round().astype(int)
+        across, up = ends[1] - ends[0]
+        turned = Image.fromarray(pixels[:: np.sign(up) or 1, :: np.sign(across) or 1])
+        cells = abs(across) > 4 * turned.width  # of a matrix, which must keep their edges
+        size = max(1, abs(across)), max(1, abs(up))
+        resized = turned.resize(size, Image.Resampling.NEAREST if cells else Image.Resampling.BILINEAR)
+        renderer.draw_image(gc, *ends.min(axis=0), np.array(resized))

@@ -1,0 +1,41 @@
+"""Small pieces of a paper's prose, and which of its words are italic or left for the lab."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+# A gap; a statistic; and, in a reference, the journal and its volume.
+_STYLED = re.compile(
+    r"(?P<gap>\[To (?:add|consider): .*?\](?= |$))"
+    r"|(?<![\w′])(?:[tFr](?=\(\d)|(?:M|SD|SE|Mdn|N|n|d|r|p)(?= [=<>] )|[dA](?=′)|t(?= tests?\b))"
+    r"|(?<=[.?] )[A-Z][^.?]+, \d+(?=(?:\(\d+\))?, (?:\d+–\d+|(?:Article )?e?\d+)\.$)"
+)
+
+
+def gap(what: str) -> str:
+    """A place for what only the lab knows."""
+    return f"[To add: {what}.]"
+
+
+def styled(text: str) -> Iterator[tuple[str, Literal["plain", "italic", "gap"]]]:
+    """The text in runs, with APA's italics.
+
+    >>> [run for run, style in styled("so t(9) = 2.10, p = .065. [To add: the place.]") if style != "plain"]
+    ['t', 'p', '[To add: the place.]']
+    """
+    start = 0
+    for found in _STYLED.finditer(text):
+        yield text[start : found.start()], "plain"
+        yield found[0], "gap" if found["gap"] else "italic"
+        start = found.end()
+    yield text[start:], "plain"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def span(values: Iterable[float], form: str = "g") -> str:
+    """From the least to the greatest, or the one value."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(f"{value:{form}}" for value in (ordered[0], ordered[-1])))
