@@ -14,6 +14,14 @@ from .outliers import RULE, outliers
 from .stage import by_cell
 
 _LIKELY_MILLISECONDS = 100  # as a median
+TIME = Measure(
+    "rt",
+    [Score("rt", mean_of("rt")), Score("log_rt", mean_of("log_rt"))],
+    predicted=0,
+    finding="response_time_difference",
+    digits=3,
+    unit=" s",
+)
 
 
 def response_time_stages(
@@ -34,14 +42,11 @@ def response_time_stages(
     if not timed.any():
         return []
     who = ["participant", OBSERVER_GROUP, FACE_GROUP, *factors]
-    trials = trials.loc[timed, [*who, "own_group", *faces, "rt"]]
-    kept = trials["rt"].where(~outliers(trials, who))
-    trials = trials.assign(rt=kept, log_rt=np.log(kept))
+    trials = without_outliers(trials.loc[timed, [*who, "own_group", *faces, "rt"]], list(factors))
+    kept, measure = trials["rt"], replace(TIME, faces=faces)
     by_observer = trials.groupby(who)["rt"].agg(
         trials="size", kept="count", mean_rt="mean", median_rt="median"
     )
-    scores = Score("rt", mean_of("rt")), Score("log_rt", mean_of("log_rt"))
-    measure = Measure("rt", scores, 0, "response_time_difference", faces, digits=3, unit=" s")
     lost = f"That removed {kept.isna().mean():.1%} of the {which} trials of the {task} task."
     return [
         replace(
@@ -52,6 +57,12 @@ def response_time_stages(
         )
         for result in by_cell(title, data, task, [(trials, measure)], aside=True)
     ]
+
+
+def without_outliers(trials: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:
+    """With `log_rt`. An outlier's times are NaN."""
+    kept = trials["rt"].where(~outliers(trials, ["participant", FACE_GROUP, *factors]))
+    return trials.assign(rt=kept, log_rt=np.log(kept))
 
 
 def _cautions(times: pd.Series) -> Iterable[str]:

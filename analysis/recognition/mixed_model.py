@@ -1,8 +1,9 @@
 """Signal detection as a probit mixed model, with observers and faces crossed (DeCarlo, 2011)."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations, product
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,14 @@ from ...common.errors import CannotAnalyseError
 from ..dataset import Dataset
 from ..results import Result
 from ..stats.basic import TTest
-from ..wording import apa, interval, number, observers_named
+from ..wording import apa, interval, joined, number, observers_named
 from .comparisons import TRIAL_ORDER, Comparison, for_each, names_faces
+from .crossed_probit import RandomEffects, fit_probit
 
 FEWEST = 5  # people, and faces in a group: variances cannot be estimated from fewer
-MAX_STEPS = 300
+MOST_CELLS = 16  # combinations of the factors' levels
+
+Levels = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -23,16 +27,60 @@ class MixedModel:
     d_prime: TTest  # the mean for the two face groups
     advantage: TTest
     spreads: dict[str, float]  # the SD of each random effect
+    by_factor: dict[str, TTest]  # how the two change with the factors' levels
+    pooled_over: list[str]  # the factors that it could not take
 
 
-def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
-    """Fit said_old ~ old * own + (1 + old + old:own || participant) + (1 + old || face) with gpboost.
+def fit_mixed_model(trials: pd.DataFrame, own: str, factors: Levels | None = None) -> MixedModel:
+    """Fit said_old ~ old * own * factors + (1 + old + old:own || participant) + (1 + old || face).
 
     The link is probit, and `old` and `own` are coded -.5 and .5, so `old` is d' and `old:own` the
-    own-group advantage. Faces have no slope where none is both old and new. Tests are Wald's, with
-    one df fewer than the people or the faces, whichever are fewer.
+    own-group advantage. Each later level of a factor is set against its first, with the others averaged.
+    People and faces also have slopes for the factors that vary within them. Tests are Wald's, with one df
+    fewer than the people or the faces, whichever are fewer.
     """
-    trials = trials.dropna(subset="said_old").sort_values(TRIAL_ORDER)
+    trials = trials.dropna(subset="said_old").sort_values([*TRIAL_ORDER, *(factors or ())])
+    _check(trials)
+    taken, pooled_over = _estimable(trials, factors or {})
+    person, face = (
+        trials.groupby(keys).ngroup().to_numpy() for keys in ("participant", ["face_group", "face"])
+    )
+    old, is_own = trials["studied"].to_numpy() - 0.5, (trials["face_group"] == own).to_numpy() - 0.5
+    basic = {"criterion": np.ones(len(old)), "d′": old, "face group": is_own, "advantage": old * is_own}
+    codes = _codes(trials, taken)
+    fixed = {" x ".join((name, *term)): basic[name] * codes[term] for term in codes for name in basic}
+
+    def slopes(unit: np.ndarray, of_single: list[str], of_several: list[str]) -> list[str]:
+        """For the terms whose every part varies within a unit."""
+        within = {term[0] for term in codes if len(term) == 1 and _varies(codes[term], unit)}
+        return [
+            " x ".join((name, *term))
+            for term in codes
+            if within.issuperset(term)
+            for name in (of_single if len(term) < 2 else of_several)
+        ]
+
+    by_person = slopes(person, ["criterion", "d′", "advantage"], ["d′", "advantage"])
+    by_face = slopes(face, ["criterion", "d′"] if _varies(old, face) else ["criterion"], [])
+    fit = fit_probit(
+        trials["said_old"].to_numpy() == 1,
+        np.column_stack([*fixed.values()]),
+        RandomEffects(person, np.column_stack([fixed[name] for name in by_person])),
+        RandomEffects(face, np.column_stack([fixed[name] for name in by_face])),
+    )
+    between = prod(len(taken[name]) for name in taken if not _varies(pd.factorize(trials[name])[0], person))
+    df = float(max(1, min(person.max() + 1 - between, face.max())))
+    tests = {
+        name: TTest(float(value), float(error), df)
+        for name, value, error in zip(fixed, fit.coefficients, fit.errors, strict=True)
+        if name.startswith(("d′", "advantage"))
+    }
+    names = [*(f"people: {name}" for name in by_person), *(f"faces: {name}" for name in by_face)]
+    spreads = dict(zip(names, np.concatenate(fit.sds).tolist(), strict=True))
+    return MixedModel(tests.pop("d′"), tests.pop("advantage"), spreads, tests, pooled_over)
+
+
+def _check(trials: pd.DataFrame) -> None:
     if not names_faces(trials):
         raise CannotAnalyseError("The mixed model needs the face of every trial, in a column 'face'.")
     sizes = trials.drop_duplicates(["face_group", "face"]).value_counts("face_group")
@@ -45,74 +93,84 @@ def fit_mixed_model(trials: pd.DataFrame, own: str) -> MixedModel:
         raise CannotAnalyseError(
             "A hit or false-alarm rate is 0 or 1 for everyone, so the mixed model has no finite estimate."
         )
-    faces = trials.groupby(["face_group", "face"])
-    groups = np.column_stack([trials.groupby("participant").ngroup(), faces.ngroup()])
-    old, is_own = trials["studied"].to_numpy() - 0.5, (trials["face_group"] == own).to_numpy() - 0.5
-    slopes = {"people: d′": (1, old), "people: advantage": (1, old * is_own)}
-    if trials.groupby(["face_group", "face", "studied"]).ngroups > faces.ngroups:
-        slopes["faces: d′"] = (2, old)
 
-    try:
-        import gpboost
-    except OSError as error:
-        raise CannotAnalyseError(
-            "The mixed model's library, gpboost, needs the system's OpenMP: 'apt install libgomp1' on "
-            "Linux, or 'brew install libomp' on a Mac."
-        ) from error
 
-    silent = logging.Logger("gpboost")
-    silent.addHandler(logging.NullHandler())
-    gpboost.register_logger(silent)
-    try:
-        model = gpboost.GPModel(
-            likelihood="bernoulli_probit",
-            group_data=groups,
-            group_rand_coef_data=np.column_stack([values for _, values in slopes.values()]),
-            ind_effect_group_rand_coef=[group for group, _ in slopes.values()],
-            matrix_inversion_method="cholesky",  # the iterative default gives noisy standard errors
-            num_parallel_threads=1,
+def _estimable(trials: pd.DataFrame, factors: Levels) -> tuple[Levels, list[str]]:
+    """Factors are taken in turn while every cell has hits, misses, false alarms and correct rejections."""
+    taken, pooled_over = {}, []
+    for name, levels in factors.items():
+        met = {*trials[name].unique()}
+        if len(met) > 1:
+            tried = taken | {name: [level for level in levels if level in met]}
+            cells = prod(map(len, tried.values()))
+            filled = len(trials.drop_duplicates(["face_group", "studied", "said_old", *tried])) == 8 * cells
+            if filled and "" not in met and cells <= MOST_CELLS:
+                taken = tried
+            else:
+                pooled_over.append(name)
+    return taken, pooled_over
+
+
+def _codes(trials: pd.DataFrame, factors: Levels) -> dict[tuple[str, ...], np.ndarray]:
+    """A predictor for each later level, and each product of those of different factors. Two levels are ±.5."""
+    by_factor = [
+        {
+            f"{name} ({level} less {levels[0]})": (trials[name] == level).to_numpy() - 1 / len(levels)
+            for level in levels[1:]
+        }
+        for name, levels in factors.items()
+    ]
+    return {
+        term: np.prod(
+            [np.ones(len(trials)), *(each[name] for each, name in zip(some, term, strict=True))], axis=0
         )
-        # With its default memory of 6, L-BFGS stops as much as a third of a standard error short.
-        model.fit(
-            trials["said_old"].to_numpy(float),
-            np.column_stack([np.ones(len(old)), old, is_own, old * is_own]),
-            {"m_lbfgs": 20, "maxit": MAX_STEPS},
-        )
-        effects, errors = np.asarray(model.get_coef(std_err=True, format_pandas=False))[:, 1::2].tolist()
-    except gpboost.basic.GPBoostError as error:
-        raise CannotAnalyseError(f"The mixed model could not be fitted: {error}") from error
-    if model._get_num_optim_iter() >= MAX_STEPS or not np.isfinite([effects, errors]).all():
-        raise CannotAnalyseError("The mixed model did not converge. It needs more people or more trials.")
-    df = float(groups.max(axis=0).min())
-    spreads = np.sqrt(np.ravel(model.get_cov_pars(format_pandas=False))).tolist()
-    return MixedModel(
-        TTest(effects[0], errors[0], df),
-        TTest(effects[1], errors[1], df),
-        dict(zip(["people: criterion", "faces: criterion", *slopes], spreads, strict=True)),
-    )
+        for size in range(len(factors) + 1)
+        for some in combinations(by_factor, size)
+        for term in product(*some)
+    }
+
+
+def _varies(values: np.ndarray, unit: np.ndarray) -> bool:
+    one = np.zeros(unit.max() + 1)
+    one[unit] = values
+    return bool((values != one[unit]).any())
 
 
 def mixed_model_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -> Result:
     if not data.options.recognition.mixed_model:
         raise CannotAnalyseError("It is turned off by analysis.recognition.mixed_model in study.yaml.")
-    models, cautions = for_each(comparisons, lambda c: fit_mixed_model(c.trials, c.own))
+    factors = data.factors_of("recognition")
+    models, cautions = for_each(comparisons, lambda c: fit_mixed_model(c.trials, c.own, factors))
+    cautions += [
+        f"For {observers_named(c.observer_group)}, the model pools over {joined(model.pooled_over)}. It takes "
+        f"at most {MOST_CELLS} combinations of levels, and each needs right and wrong answers to old and new faces."
+        for c, model in models.items()
+        if model.pooled_over
+    ]
     effects = pd.DataFrame(
         {**c.row(), "effect": name, "estimate": test.difference, "SE": test.se, **test.row()}
         for c, model in models.items()
-        for name, test in (("mean d′", model.d_prime), ("advantage", model.advantage))
+        for name, test in ({"mean d′": model.d_prime, "advantage": model.advantage} | model.by_factor).items()
     ).drop(columns=["difference", "effect_size"])
     spreads = pd.DataFrame({**c.row(), **model.spreads} for c, model in models.items())
     choice = (
-        "Old/new answers were also fitted by a probit mixed model (DeCarlo, 2011; gpboost, Laplace "
-        "approximation) for each "
-        "observer group and other face group, with crossed, uncorrelated random effects: criterion, d′ and "
-        "advantage by participant, and criterion and, where faces were both old and new, d′ by face."
+        "Old/new answers were also fitted by a probit mixed model (DeCarlo, 2011; Laplace approximation) for "
+        "each observer group and other face group, with crossed, uncorrelated random effects: criterion, d′ "
+        "and advantage by participant, and criterion and, where faces were both old and new, d′ by face."
     )
+    if any(model.by_factor for model in models.values()):
+        choice += (
+            " The factors and their interactions were fixed effects, and had random slopes where they varied "
+            "within participants or faces."
+        )
     tables = {"mixed_model": effects, "mixed_model_spreads": spreads}
     sentences = [
-        f"In {observers_named(c.observer_group)}, the mixed model put d′ for own-group faces less that for "
-        f"{c.other} faces at {number(test.difference)}, {interval(test)}, {apa(test)}."
+        f"In {observers_named(c.observer_group)}, the mixed model put {what} at {number(test.difference)}, "
+        f"{interval(test)}, {apa(test)}."
         for c, model in models.items()
-        for test in [model.advantage]
+        for what, test in {
+            f"d′ for own-group faces less that for {c.other} faces": model.advantage,
+            **{f"the term {name}": test for name, test in model.by_factor.items()},
+        }.items()
     ]
     return Result(title, tables, [], cautions, sentences, [choice], drawing="mixed model")
