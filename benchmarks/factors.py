@@ -3,7 +3,6 @@
 import factorial_studies as studies
 import numpy as np
 import pandas as pd
-from factorial_studies import Plan
 from harness import Result, in_r, timed
 
 from facespace.analysis.dataset import Dataset
@@ -52,7 +51,7 @@ def against_lme4(rng):
 
 
 def replicates(rng, count=1000, people=24, faces=96):
-    """Answers are drawn, scored in d′ and tested on all seven effects. Each face is old for half the people."""
+    """Answers are drawn, scored in d′ and tested on all seven effects."""
     place = (np.arange(faces) + np.arange(people)[:, None]) % 4
     cell = 2 * (np.arange(faces) >= faces / 2) + place % 2
     members = (cell[:, None, None] == np.arange(4)[:, None, None]) & (

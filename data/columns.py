@@ -23,14 +23,9 @@ SHOWN_FACES = ("face", "left_face", "right_face")
 MEASURED = ("rt", "onset", "duration", "gap")  # numbers with too many values to read as labels
 # Columns of the tables by observer, beside which the factors stand.
 IN_RESULTS = (
-    "relation",
-    "hits",
-    "false_alarms",
-    "d_prime",
-    "criterion",
-    "accuracy",
-    "trials",
-    "mean",
+    *("relation", "measure", "value", "people", "trials", "kept", "mean", "sd", "ci_low", "ci_high"),
+    *("hits", "misses", "false_alarms", "correct_rejections", "hit_rate", "false_alarm_rate", "said_old"),
+    *("d_prime", "criterion", "a_prime", "accuracy", "mu", "sigma", "area", "mean_rt", "median_rt", "log_rt"),
 )
 
 COMMON = {

@@ -112,7 +112,7 @@ def _estimable(trials: pd.DataFrame, factors: Levels) -> tuple[Levels, list[str]
 
 
 def _codes(trials: pd.DataFrame, factors: Levels) -> dict[tuple[str, ...], np.ndarray]:
-    """A predictor for each later level, and each product of those of different factors. Two levels are ±.5."""
+    """A predictor for each later level, and their products across factors. Two levels are -.5 and .5."""
     by_factor = [
         {
             f"{name} ({level} less {levels[0]})": (trials[name] == level).to_numpy() - 1 / len(levels)
@@ -142,8 +142,9 @@ def mixed_model_stage(title: str, data: Dataset, comparisons: Sequence[Compariso
     factors = data.factors_of("recognition")
     models, cautions = for_each(comparisons, lambda c: fit_mixed_model(c.trials, c.own, factors))
     cautions += [
-        f"For {observers_named(c.observer_group)}, the model pools over {joined(model.pooled_over)}. It takes "
-        f"at most {MOST_CELLS} combinations of levels, and each needs right and wrong answers to old and new faces."
+        f"For {observers_named(c.observer_group)}, the model pools over {joined(model.pooled_over)}. It "
+        f"takes at most {MOST_CELLS} combinations of levels, and each needs right and wrong answers to old "
+        "and new faces."
         for c, model in models.items()
         if model.pooled_over
     ]

@@ -115,6 +115,8 @@ def check_factors(asked: Sequence[str], trials: pd.DataFrame, files: list[TrialF
 def note_levels(trials: pd.DataFrame, statuses: list[SessionStatus]) -> None:
     """A lab may keep a file for each person and level. Those are not two sessions under one ID."""
     for factor, column in factor_columns(trials).items():
-        met = trials.loc[(trials["session_id"] == "") & (trials[column] != ""), ["session", column]]
-        for number, level in met.drop_duplicates().drop_duplicates("session", keep=False).to_numpy():
+        rows = (trials["session_id"] == "") & (trials[column] != "")
+        met = trials.loc[rows, ["participant", "session", column]].drop_duplicates()
+        mixed = met.loc[met.duplicated("session"), "participant"]  # another file of theirs may be a copy
+        for _, number, level in met.loc[~met["participant"].isin(mixed)].to_numpy():
             statuses[number].levels[factor] = level

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +18,7 @@ from .codes import Codes
 from .mapping import find_map, load_map
 from .sources import make_columns, stem
 from .trials import Account, read_rows, read_second_table, unmatched_keeps
+from .unused import UnusedColumns
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Imported:
     trials: int
     people: int
     account: Account
+    cautions: list[str] = field(default_factory=list)  # about all the files, and so with the last
 
     def lines(self) -> Iterator[str]:
         yield (
@@ -36,7 +38,8 @@ class Imported:
         left_out = +self.account.left_out
         yield from (f"  {_counted(count, unit)} left out: {why}." for (unit, why), count in left_out.items())
         if not left_out:
-            yield "  Nothing was left out."
+            yield "  No row was left out." if self.cautions else "  Nothing was left out."
+        yield from self.cautions
 
 
 def import_files(files: Sequence[Path], map_name: str, folder: Path) -> list[Imported]:
@@ -49,12 +52,14 @@ def import_files(files: Sequence[Path], map_name: str, folder: Path) -> list[Imp
     codes = Codes(map_file.parent / mapping.codes) if mapping.codes else None
     builder, accounts = TrialTableBuilder(), [Account() for _ in files]
     contents: dict[Path, bytes] = {}
-    done, problems = [], []
+    done, problems, unused = [], [], UnusedColumns(mapping, map_file.parent)
     for number, (file, name, account) in enumerate(zip(files, _names(files), accounts, strict=True)):
         try:
-            table = make_columns(read_rows(file, mapping, others, account), mapping)
+            table = make_columns(rows := read_rows(file, mapping, others, account), mapping)
             if table.empty:
                 raise FacespaceError(f"{file}: no rows pass the map's keep and need.")
+            unused.add(rows if account.whole is None else account.whole, rows, table)
+            account.whole = None  # a batch of files need not fit in memory at once
             if codes:
                 table, name = _coded(table, name, codes)
             builder.add_text(table, number)
@@ -79,6 +84,8 @@ def import_files(files: Sequence[Path], map_name: str, folder: Path) -> list[Imp
     folder.mkdir(parents=True, exist_ok=True)
     for target, content in contents.items():
         create(target, content, sync=False)
+    for last in done[-1:]:
+        last.cautions.extend(unused.cautions())
     return done
 
 

@@ -8,10 +8,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from ...common.errors import FacespaceError, suggest
+from ...common.errors import FacespaceError, nearest, suggest
 from ...common.settings import Place, Settings, YamlFile
+from ...protocols.factors import format_factors
 from ...protocols.tasks import task_name, task_named
 from ..columns import all_columns
+from ..loading.factor_columns import ALWAYS, factor_name
 
 SHIPPED_MAPS = Path(__file__).parent / "maps"
 FILL_IN = "FILL_IN"  # what a draft says where only the researcher knows
@@ -74,6 +76,12 @@ def _named_column(given: Any) -> Any:
 Sources = dict[str, Annotated[Source, BeforeValidator(_named_column)]]
 
 
+def _by_name(given: Any) -> Any:
+    """A factor that is only named comes from the column of that name."""
+    names = [given] if isinstance(given, str) else given
+    return {str(name): name for name in names} if isinstance(names, list) else given
+
+
 class StatedScale(Settings):
     min: ScaleEnd
     max: ScaleEnd
@@ -95,13 +103,27 @@ class ImportMap(Settings):
     keep: dict[str, OneOrMore] = Field(default_factory=dict)  # rows with one of these values
     need: OneOrMore = ()  # rows in which these are not blank
     columns: Sources
+    factors: Annotated[Sources, BeforeValidator(_by_name)] = Field(default_factory=dict)
     scale: StatedScale | None = None
     questions: dict[str, Sources] = Field(default_factory=dict)
     codes: Annotated[str, AfterValidator(_csv_name)] | None = None  # the table of IDs and their codes
 
     @property
     def old_new(self) -> bool:
-        return task_named(self.task).scale.kind == "old/new"
+        return bool(task_named(self.task).scale.sides)
+
+    def with_factors(self) -> Self:
+        """With each factor among the columns, and the column that says which they are."""
+        if not self.factors:
+            return self
+        columns = self.columns | {name: self.columns.get(name, self.factors[name]) for name in self.factors}
+        levels = {
+            name: dict.fromkeys(filter(None, (columns[name].values or {}).values())) for name in self.factors
+        }
+        listed = {name: [level for level in levels[name] if not {*level} & {*",;:"}] for name in levels}
+        return self.model_copy(
+            update={"columns": columns | {"factors": Source(value=format_factors(listed))}}
+        )
 
     def read_for(self, *targets: str) -> list[str]:
         """The file's columns from which these of facespace's are made, or else any of them."""
@@ -126,16 +148,23 @@ class ImportMap(Settings):
     def _check_targets(cls, given: dict[str, Any]) -> dict[str, Any]:
         for name, source in given.items():
             for target in source if isinstance(source, dict) else [name]:
-                if target not in all_columns():
+                if target not in (*all_columns(), ALWAYS):
+                    meant = nearest(target, all_columns())
                     raise ValueError(
                         f"'{target}' is not one of facespace's columns. {suggest(target, all_columns())}"
+                        + " A factor goes under factors." * (not meant)
                     )
         return given
+
+    @field_validator("factors")
+    @classmethod
+    def _name_factors(cls, given: dict[str, Source]) -> dict[str, Source]:
+        return {factor_name(name): source for name, source in given.items()}
 
     @model_validator(mode="after")
     def _check_essentials(self) -> Self:
         for sources in self.questions.values() or [{}]:
-            for needed in {"participant", "response"} - self.columns.keys() - sources.keys():
+            for needed in {"participant", task_named(self.task).scale.needs} - {*self.columns, *sources}:
                 raise ValueError(f"the map does not say where {needed} comes from. Add it under columns")
         return self
 
@@ -163,10 +192,10 @@ def load_map(path: Path) -> ImportMap:
         )
     if mapping.old_new and (scale := mapping.scale) and scale.min != 1 and scale.reversed is None:
         raise FacespaceError(
-            f"{file.where('scale')}: say which end means old. Add reversed: true if it is {scale.max}, or "
-            f"reversed: false if it is {scale.min}."
+            f"{file.where('scale')}: say which end means {task_named(mapping.task).scale.sides[0]}. Add "
+            f"reversed: true if it is {scale.max}, or reversed: false if it is {scale.min}."
         )
-    return mapping
+    return mapping.with_factors()
 
 
 def _to_fill_in(value: Any, place: Place) -> Iterator[Place]:

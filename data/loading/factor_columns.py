@@ -13,7 +13,7 @@ ALWAYS = "condition"  # a column of this name is a factor
 MOST_LEVELS = 8  # of a column that looks like one
 _PREFIX = "factor:"  # among the trials, where a user's name for a factor might be one of the loader's own
 # Columns of facespace's that no stage needs for anything else, and that a lab's table may use for a factor.
-_FREE = ("block", "block_order", "list", "expression", "visit", "rotation")
+_FREE = ("block", "block_order", "list", "expression", "rotation", "study_image", "visit")
 
 
 def stored_as(factor: str) -> str:

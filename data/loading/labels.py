@@ -40,6 +40,7 @@ def respell(trials: pd.DataFrame, groups: Iterable[str], faces: Iterable[str]) -
         FACES: _changes(trials, FACES, without_zeros, faces),
     }
     changes[("protocol",)] = _changes(trials, ("protocol",), str.casefold, ())
+    changes[("site",)] = _changes(trials, ("site",), str.casefold, ())
     levels = declared(trials["factors"].cat.categories)
     for factor, column in factor_columns(trials).items():
         known = levels.get(factor, ())

@@ -18,10 +18,10 @@ from ..columns import COMMON, KINDS, MEASURED, OPENING, all_columns
 from ..formats.headers import fold
 from ..formats.sheet import MAX_MEGABYTES
 from ..recording.safe_writes import whole_lines
-from ..tables import MissingColumnsError, numbers, read_as_named, select
+from ..tables import MissingColumnsError, numbers, select
 from .factor_columns import ALWAYS, declared, factor_name, few_values, stored_as
+from .responses import read_answers
 
-REQUIRED = ("participant", "task", "response")
 PARSED_TOGETHER = 2**21  # bytes
 TORN = "the half-written last line was left out"
 
@@ -88,7 +88,9 @@ class TrialTableBuilder:
         named = declared(declaring.unique().to_pylist()) if declaring is not None else {}
         for lacking in named.keys() - set(columns):
             raise FacespaceError(f"the column factors names '{listing([lacking])}', which is no column.")
-        return [factor_name(name) for name in columns if name in {*named, *self.asked}]
+        # A recorded session's visits are compared only where the protocol was done more than once.
+        wanted = {*named, *self.asked, *["visit"] * ("session_id" not in columns)}
+        return [factor_name(name) for name in columns if name in wanted]
 
     def add_text(self, table: pd.DataFrame, file: int = 0) -> None:
         """A table from `read_table`."""
@@ -162,7 +164,7 @@ def _read_many(builder: TrialTableBuilder, header: bytes, alike: list[_Waiting])
 
 def _read_one(builder: TrialTableBuilder, file: TrialFile, raw: bytes) -> None:
     try:
-        whole = read_as_named(file.path, REQUIRED, raw)
+        whole = read_answers(file.path, raw)
         known = select(whole, all_columns())
         factors = {*builder.asked, *declared(known["factors"].unique() if "factors" in known else ())}
         table = select(whole, {*all_columns(), *factors})
@@ -180,7 +182,7 @@ def _understood(table: pd.DataFrame) -> set[str]:
         return {*all_columns()}
     tasks = {*map(fold, table["task"].unique())}
     theirs = {column for task in all_tasks().values() if task.name in tasks for column in task.columns}
-    return {*COMMON, *theirs, "correct"} - {"expression", "rotation", "visit"}
+    return {*COMMON, *theirs, "correct"} - {"expression", "rotation", "study_image"}
 
 
 def _ends_in_half_a_kind(table: pd.DataFrame) -> bool:

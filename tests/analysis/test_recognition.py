@@ -43,7 +43,7 @@ def test_real_data_match_r(reference, study, means, t, df):
         ("wright", "White", (1.557, 0.718), (0.214, 0.410)),
     ],
 )
-def test_mixed_model_matches_lme4_in_silence(openmp, reference, capfd, study, own, effects, errors):
+def test_mixed_model_matches_lme4_in_silence(reference, capfd, study, own, effects, errors):
     """Singmann: (1 + old | id) + (1 + old | stim). Wright: (1 + old + old:own || partno) + (1 | face)."""
     model = fit_mixed_model(getattr(recognition_data, study)(reference), own)
     assert (model.d_prime.difference, model.advantage.difference) == approx(effects, abs=0.03)
@@ -51,7 +51,7 @@ def test_mixed_model_matches_lme4_in_silence(openmp, reference, capfd, study, ow
     assert capfd.readouterr() == ("", "")
 
 
-def test_mixed_model_names_each_spread_rightly(openmp, rng):
+def test_mixed_model_names_each_spread_rightly(rng):
     model = fit_mixed_model(trials(rng, 40, 120, face_sd=1, person_sd=1.5), "A")
     truth = {"people: criterion": 0.3, "faces: criterion": 0.7, "people: d′": 0.3, "people: advantage": 1.5}
     assert model.spreads == approx(truth | {"faces: d′": 1}, rel=0.3)

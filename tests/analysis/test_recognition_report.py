@@ -30,7 +30,7 @@ def both_groups():
     return pd.concat([first, trials(rng, 9, 80, "B", "A", advantage=1.2, face_sd=0.2)], ignore_index=True)
 
 
-def test_a_full_design_runs_every_section(openmp, both_groups, tmp_path):
+def test_a_full_design_runs_every_section(both_groups, tmp_path):
     people = both_groups["participant"].unique()
     answers = pd.DataFrame({"participant": people, "item": "contact_now_B", "response": np.arange(21) % 5})
     found = run_stages(

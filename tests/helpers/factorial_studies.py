@@ -1,7 +1,7 @@
 """Studies with factors, from a model that shares no code with the product, and what is claimed of them.
 
-Every effect is additive on the model's own scale: d′, a probit of accuracy, a rating or a log time. People and
-faces are drawn anew for each study, and each has its own slope for every term, with a mean of 0.
+Every effect is additive on the model's own scale: d′, a probit of accuracy, a rating or a log time.
+People and faces are drawn anew for each study, and each has its own slopes, with a mean of 0.
 """
 
 from itertools import combinations, product

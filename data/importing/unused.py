@@ -1,0 +1,73 @@
+"""Columns that a map does not use, but that divide the trials as a factor would."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from ...common.errors import listing
+from ..loading.factor_columns import ALWAYS, MOST_LEVELS, looks_like_factor
+from ..tables import fold, read_as_named
+from .mapping import ITEM, ImportMap
+from .reshape import family
+
+_KNOWN = ["observer_group", "phase", "face_group", "studied", "same", "question", "response", "correct"]
+
+
+class UnusedColumns:
+    """Over all files, since a factor may have one level in each."""
+
+    def __init__(self, mapping: ImportMap, folder: Path) -> None:
+        self._wide = mapping.wide.values()
+        self._used = {*map(fold, [*mapping.named_columns, ITEM, *mapping.wide])}
+        self._met: dict[str, set[tuple[str, str, int]]] = defaultdict(
+            set
+        )  # a value, its person, its kind of trial
+        self._trials = 0
+        for name, keys in mapping.join.items():
+            table = read_as_named(folder / name, keys)
+            self._note(table, pd.DataFrame({"participant": "", "kind": 0}, table.index))
+
+    def add(self, whole: pd.DataFrame, rows: pd.DataFrame, converted: pd.DataFrame) -> None:
+        """A file as it was read, its `rows` of one trial each, and those in facespace's columns."""
+        self._trials += len(converted)
+        kind = pd.util.hash_pandas_object(converted.reindex(columns=_KNOWN, fill_value=""), index=False)
+        trials = converted[["participant"]].assign(kind=kind.to_numpy())
+        answers = [name for pattern in self._wide for name in family(whole, pattern).values()]
+        for table in whole.drop(columns=answers), rows.loc[:, ~rows.columns.isin(whole.columns)]:
+            self._note(table, trials if table.index.is_unique else trials.assign(kind=0))
+
+    def cautions(self) -> Iterator[str]:
+        """They give no values, which may be private."""
+        if names := [name for name in self._met if self._is_factor(name)]:
+            yield (
+                f"Not imported, though it looks like a factor: {listing(names, 20)}. The results will "
+                "pool over such a column. To analyse by it, list it under factors in the map."
+            )
+
+    def _is_factor(self, name: str) -> bool:
+        met = pd.DataFrame([*self._met[name]], columns=["value", "person", "kind"])
+        values = {*met["value"]}
+        if not looks_like_factor(values, self._trials):
+            return fold(name) == ALWAYS and bool(values)
+        # The kind of trial settles the right key, say, and a date or an address only tells people apart.
+        settled = len(met.drop_duplicates(["value", "kind"])) == met["kind"].nunique()
+        personal = len(met.drop_duplicates(["value", "person"])) == len(values) == met["person"].nunique()
+        return not settled and (not personal or fold(name) == ALWAYS)
+
+    def _note(self, table: pd.DataFrame, trials: pd.DataFrame) -> None:
+        """Both are indexed by the file's rows."""
+        trials = trials.rename_axis("row").reset_index().drop_duplicates()
+        for name, cells in table.loc[table.index.isin(trials["row"])].items():
+            if fold(str(name)) in self._used:
+                continue
+            met, cells = self._met[str(name)], cells[cells != ""]
+            if cells.nunique() > MOST_LEVELS:
+                self._used.add(fold(str(name)))
+                met.clear()
+            else:
+                pairs = cells.rename("value").rename_axis("row").reset_index().drop_duplicates().merge(trials)
+                met.update(
+                    zip(*(pairs[each].tolist() for each in ("value", "participant", "kind")), strict=True)
+                )
