@@ -1,0 +1,236 @@
+"""The analysis by cell: its tests, what it says, and response times."""
+
+import factorial_studies as studies
+import numpy as np
+import pandas as pd
+import pytest
+from factorial_studies import TWO_BY_TWO_BY_TWO, Plan
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+from support_results import found
+
+from facespace.analysis.dataset import Dataset
+from facespace.analysis.factors.layout import Layout
+from facespace.analysis.factors.measures import Measure, Score, accuracy, detection, mean_of
+from facespace.analysis.factors.outliers import outliers
+from facespace.analysis.factors.response_times import response_time_stages
+from facespace.analysis.factors.stage import cell_stages
+from facespace.analysis.pipeline import tables_of
+from facespace.analysis.recognition.comparisons import compare
+from facespace.analysis.recognition.stages import stages
+from facespace.analysis.report.cells import draw_cells
+from facespace.analysis.stats.contrasts import Effects, over_people_and_faces
+from facespace.analysis.stats.factorial import over_both, over_people_only, summarise, weights
+
+RATING = Measure("typicality", [Score("typicality", mean_of("response"))], predicted=0)
+STEADY = Plan(person_sd=0.05, face_sd=0.05, people=16, faces=64)
+
+
+def analysed(trials, levels, measure=None):
+    data = Dataset({"task": trials}, factors={"task": levels})
+    return cell_stages("Test", data, "task", trials, measure or detection(trials))
+
+
+def verdicts(results):
+    return {(each.finding, each.factor): each.verdict for result in results for each in result.findings}
+
+
+def anova(results):
+    tests = results[0].tables["factor_tests"].query("over == 'people' and score == measure")
+    return tests.set_index("effect")[["df_effect", "df_error", "F", "p"]]
+
+
+def test_over_people_a_two_by_two_by_two_design_matches_aov():
+    """R 4: aov(d ~ advice * view * face_group + Error(participant / (view * face_group))), with its own d′."""
+    trials = studies.recognition(TWO_BY_TWO_BY_TWO, np.random.default_rng(17))
+    in_r = {
+        "view": (11.4555272, 0.0026675192),
+        "advice": (12.657167, 0.0017621447),
+        "face_group": (11.875003878, 0.0023035883),
+        "view x advice": (0.4631589, 0.5032515383),
+        "view x face_group": (0.00044676324, 0.98332709),
+        "advice x face_group": (0.096917552, 0.7584913553),
+        "view x advice x face_group": (0.44182032848, 0.51315298),
+    }
+    ours = anova(analysed(trials, TWO_BY_TWO_BY_TWO.levels))
+    assert list(ours.index) == list(in_r)
+    assert ours.to_numpy() == approx(np.array([(1, 22, *each) for each in in_r.values()]), rel=1e-6)
+
+
+def test_over_people_factors_of_three_levels_match_aov():
+    plan = Plan({"view": 3}, {"advice": 3}, {"view": 0.3}, 4, 12)
+    in_r = [(2, 18, 4.28625314), (2, 9, 1.6071711), (1, 9, 0.22552623), (4, 18, 0.66701593)]
+    in_r += [(2, 18, 7.9623786), (2, 9, 0.57734714), (4, 18, 0.6717233)]
+    ours = anova(analysed(studies.ratings(plan, np.random.default_rng(17)), plan.levels, RATING))
+    assert ours.to_numpy()[:, :3] == approx(np.array(in_r), rel=1e-6)
+
+
+@given(st.integers(0, 2**32), st.integers(2, 9), st.integers(2, 9))
+def test_one_df_is_the_test_over_people_and_faces_or_a_t_test(seed, first, second):
+    rng, contrast = np.random.default_rng(seed), weights([2], [True])
+    groups = [
+        (rng.normal(size=(n, 2)), rng.normal(size=(n, 2, 7)) + rng.normal(size=(2, 7)))
+        for n in (first, second)
+    ]
+    summaries = [summarise(*group) for group in groups]
+    one, two = (Effects(values[:, 1] - values[:, 0], parts[:, 1] - parts[:, 0]) for values, parts in groups)
+    ours, expected = over_both(summaries, contrast, contrast).as_t, over_people_and_faces(two, one)
+    assert (ours.difference, ours.se, ours.df) == approx((expected.difference, expected.se, expected.df))
+    assert over_people_only(summaries, contrast, contrast).p == approx(
+        stats.ttest_ind(two.values, one.values)[1]
+    )
+
+
+@given(st.integers(0, 2**32), st.permutations(range(3)))
+def test_neither_the_order_of_levels_nor_a_batch_of_replicates_changes_a_test(seed, order):
+    rng, between, within = np.random.default_rng(seed), weights([2], [True]), weights([3], [True])
+    groups = [
+        (rng.normal(size=(4, n, 3)), rng.normal(size=(4, n, 3, 5)) + rng.normal(size=(3, 5))) for n in (4, 6)
+    ]
+    for test in over_both, over_people_only:
+        together = test([summarise(*group) for group in groups], between, within)
+        last = test(
+            [summarise(values[-1][:, order], parts[-1][:, order]) for values, parts in groups],
+            between,
+            within,
+        )
+        assert together.p[-1] == approx(last.p) and np.isnan(last.estimate)
+
+
+def test_with_no_factor_a_cell_test_is_the_usual_test_of_the_advantage(rng):
+    trials = studies.recognition(Plan({}, {}, face_sd=0.6, people=30), rng)
+    (usual,), _ = compare(trials)
+    layout = Layout.of(trials, detection(trials), {"face_group": ["B", "A"]}, {"observer_group": ["A"]})
+    ours, expected = (
+        layout.effect(["face_group"]).agreeing["d_prime"].as_t,
+        usual.contrasts["d_prime"][0].test,
+    )
+    assert ours.difference == approx(expected.difference) and ours.se == approx(expected.se, rel=0.02)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_planted_effects_come_back_with_their_signs(rng, sign):
+    effects = {"view": -0.8 * sign, "own": 0.6 * sign, "view x own": -1.2 * sign, "advice x observers": 1.4}
+    plan = STEADY._replace(effects=effects, observers="AB", old_sd=1)
+    results = analysed(studies.recognition(plan, rng), plan.levels)
+    for name, factor, size in [
+        ("factor_effect", "view", effects["view"]),
+        ("factor_by_face_group", "view", effects["view x own"]),
+        ("factor_by_observer_group", "advice", 1.4),
+    ]:
+        finding = found(results, name, factor=factor)
+        assert finding.verdict == "supported" and "is reliable" in finding.text
+        assert finding.estimate == approx(0.85 * size, abs=0.35)  # the faces' own spread counts as noise
+    first = found(results, "advantage_at_level", observer_group="B", factor="view: v0")
+    assert first.verdict == ("supported" if sign > 0 else "opposite")
+    assert ("is higher than" if sign > 0 else "is lower than") in first.text
+    absent = found(results, "factor_by_both_groups", factor="view")
+    assert absent.verdict == "not shown" and "is not reliable" in absent.text
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    ["old/new answers, an interaction in bias alone", "ratings, three levels that keep their faces"],
+)
+def test_false_claims_are_rare(rng, scenario):
+    claims = pd.DataFrame(studies.false_claims(scenario, rng) for _ in range(60))
+    assert claims.mean(axis=None) < 0.08
+
+
+def test_an_interaction_of_the_scale_alone_is_not_claimed(rng):
+    plan = STEADY._replace(between={}, effects={"view": 1.6, "own": 1}, people=60)
+    results = analysed(studies.naming(plan, rng), plan.levels, accuracy())
+    assert anova(results).loc["view x face_group", "p"] < 0.001
+    finding = found(results, "factor_by_face_group")
+    assert finding.verdict == "not shown" and "may come of the scale" in finding.text
+
+
+def test_sites_are_compared_only_within_an_observer_group(rng):
+    plan = STEADY._replace(between={"site": 2}, effects={"site": 1}, observers="AB", people=8)
+    trials = studies.recognition(plan, rng)
+    assert verdicts(analysed(trials, plan.levels))["factor_effect", "site"] == "supported"
+    apart = trials[(trials["site"] == "s0") == (trials["observer_group"] == "A")]
+    results = analysed(apart, plan.levels)
+    assert "to tell them apart" in found(results, "factor_effect", factor="site", verdict="no basis").text
+    assert found(results, "factor_by_observer_group", factor="view").p > 0
+
+
+def test_people_who_lack_a_cell_are_counted_and_keep_their_rows(rng):
+    plan = Plan(between={}, faces=16)
+    trials = studies.recognition(plan, rng)
+    (result,) = analysed(trials.query("participant != 'p0' or view == 'v0'"), plan.levels)
+    assert "leave out 1 person with no score in some cell" in result.cautions[0]
+    assert {*result.tables["factor_tests"]["people"]} == {11}
+    assert result.tables["cell_means"].groupby("view")["people"].max().tolist() == [12, 11]
+    confounded = analysed(trials.assign(view=trials["face_group"].map({"A": "v0", "B": "v1"})), plan.levels)
+    assert verdicts(confounded) == {("factor_effect", "view"): "no basis"}
+    alone = analysed(trials.query("participant == 'p0'"), plan.levels)
+    assert verdicts(alone) == {("factor_effect", "view"): "no basis"}
+
+
+def test_observers_with_no_own_group_or_several(rng):
+    plan = STEADY._replace(within={}, between={}, effects={"own": 1}, observers="AB")
+    trials = studies.recognition(plan, rng)
+    data = Dataset({"recognition": trials.replace({"own_group": {"B": "none"}}).assign(rt=np.nan)})
+    results = stages(data)
+    assert found(results, "own_group_advantage").observer_group == "A"
+    difference = found(results, "face_group_difference", observer_group="B")
+    assert difference.verdict == "supported" and "A faces is lower than that for B faces" in difference.text
+    assert found(results, "face_group_by_observer_group").verdict == "supported"
+
+    split = trials["face_group"].mask((trials["face_group"] == "A") & (trials["face"] < "f3"), "C")
+    both = trials.assign(face_group=split, own_group="A + C").query("observer_group == 'A'")
+    (usual,), _ = compare(trials.query("observer_group == 'A'"))
+    finding = found(analysed(both, {}), "own_group_advantage", verdict="supported")
+    assert finding.estimate == approx(usual.advantages.mean())
+
+
+def test_a_factor_of_the_study_phase_shares_the_new_faces(rng):
+    plan = STEADY._replace(between={}, effects={"view": 1}, people=12)
+    trials = studies.recognition(plan, rng)
+    trials["view"] = trials["view"].where(trials["studied"], "foil")
+    results = stages(
+        Dataset({"recognition": trials}, factors={"recognition": {"view": ("v0", "v1", "foil")}})
+    )
+    assert found(results, "factor_effect", measure="d_prime").verdict == "supported"
+    rows = tables_of(results)["sdt_by_observer"]
+    assert {*rows["view"]} == {"v0", "v1"} and (rows["false_alarms"] + rows["correct_rejections"] == 32).all()
+    assert found(results, "own_group_advantage").text.endswith("This pools over view.")
+    assert any("the model pools over view" in each for result in results for each in result.cautions)
+
+
+def test_a_slow_cell_loses_no_more_times_than_a_fast_one():
+    usual = np.linspace(0.6, 1, 9)
+    times = [*usual, 0.1, 9, *(4 * usual[:5]), 0.8]
+    trials = pd.DataFrame({"participant": "1", "view": ["a"] * 11 + ["b"] * 6, "rt": times})
+    assert trials["rt"][outliers(trials, ["participant", "view"])].tolist() == [0.1, 9, 0.8]
+
+
+def test_response_times_are_of_correct_trials_without_outliers(rng):
+    plan = STEADY._replace(between={}, effects={"view": -1, "own": 1})
+    trials = studies.recognition(plan, rng)
+    right = trials["said_old"] == trials["studied"]
+    data = Dataset({"task": trials}, factors={"task": plan.levels})
+    (result,) = response_time_stages(
+        "Test", data, "task", trials.assign(rt=trials["rt"].where(right, 50)), right
+    )
+    rows = result.tables["rt_by_observer"]
+    assert rows["trials"].sum() == right.sum() and 0.01 < 1 - rows["kept"].sum() / right.sum() < 0.04
+    assert np.log(rows.groupby("view")["mean_rt"].mean()).diff().iloc[1] == approx(0.25, abs=0.06)
+    assert found([result], "factor_effect", measure="rt", verdict="supported").estimate > 0
+    assert found([result], "response_time_difference", verdict="supported").estimate < 0
+    assert response_time_stages("Test", data, "task", trials.assign(rt=np.nan), right) == []
+
+
+def test_the_plot_puts_each_mean_over_its_own_levels(rng):
+    plan = Plan(effects={"view": 1, "advice": 2, "own": 4}, people=3, faces=8)
+    trials = studies.ratings(plan, rng)
+    (axis,) = next(draw_cells(*analysed(trials, plan.levels, RATING))).figure().axes
+    ticks = [tuple(each.get_text().split("\n")) for each in axis.get_xticklabels()]
+    for group, (line, *_) in zip("AB", axis.containers, strict=True):
+        means = trials[trials["face_group"] == group].groupby(["view", "advice"])["response"].mean()
+        drawn = line.get_xydata()[~np.isnan(line.get_xydata()[:, 0])]
+        assert drawn[:, 1] == approx(means[ticks].to_numpy())
+        assert drawn[:, 0] == approx(axis.get_xticks(), abs=0.1)
