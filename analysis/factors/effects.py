@@ -167,7 +167,10 @@ def _numbers(effect: Effect) -> dict[str, float]:
 def _cautions(layout: Layout) -> Iterator[str]:
     measure = label(layout.measure.name)
     if layout.incomplete:
-        yield f"The tests of {measure} leave out {_people(layout.incomplete)} with no score in some cell."
+        yield (
+            f"The tests of {measure} leave out {_people(layout.incomplete)} with no score in some cell. Each "
+            f"person needs one at every combination of {joined(layout.within).replace('_', ' ')}."
+        )
     if layout.alone and layout.groups:
         yield f"The tests of {measure} leave out {_people(layout.alone)} with nobody else in their group."
     if layout.over != BOTH:

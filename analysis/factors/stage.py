@@ -88,7 +88,13 @@ def by_cell(
                 )
             ]
         people.append((measure, scores, varied))
-        choices += [_CHOICE] * bool(varied) + [measure.choice] * bool(measure.choice)
+        kinds = [
+            f"{joined(some)} {kind} people"
+            for kind, some in (("within", within), ("between", between))
+            if some
+        ]
+        choices += [f"In the {task} task, the analysis took {' and '.join(kinds)}.", _CHOICE] * bool(varied)
+        choices += [measure.choice] * bool(measure.choice)
         plots += [Means(measure, some, _means(scores, some)) for some in _plotted(varied)]
         if scores["trials"].median() < measure.fewest_trials:
             tested.cautions.append(

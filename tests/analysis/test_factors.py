@@ -28,6 +28,11 @@ RATING = Measure("typicality", [Score("typicality", mean_of("response"))], predi
 STEADY = Plan(person_sd=0.05, face_sd=0.05, people=16, faces=64)
 
 
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2)
+
+
 def analysed(trials, levels, measure=None):
     data = Dataset({"task": trials}, factors={"task": levels})
     return cell_stages("Test", data, "task", trials, measure or detection(trials))

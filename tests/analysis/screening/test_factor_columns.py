@@ -12,7 +12,7 @@ from facespace.analysis import analyze
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
 
-PLAN = Plan(between={}, effects={"view": 1.5}, people=6, faces=16)
+PLAN = Plan(between={}, effects={"view": 2}, people=8, faces=24)
 TRIALS = studies.recognition(PLAN, np.random.default_rng(1)).astype({"studied": int, "response": int})
 TRIALS = TRIALS[["participant", "observer_group", "face", "face_group", "studied", "response", "view"]]
 TRIALS = TRIALS.assign(task="recognition")
@@ -96,7 +96,8 @@ def test_a_factor_that_cannot_be_is_refused(tmp_path, factor, said):
         ("naming", studies.naming, "identification_by_observer"),
     ],
 )
-def test_every_task_is_analysed_by_its_factors_and_says_what_it_pools(tmp_path, rng, task, make, table):
+def test_every_task_is_analysed_by_its_factors_and_says_what_it_pools(tmp_path, task, make, table):
+    rng = np.random.default_rng(1)
     trials = make(PLAN._replace(people=10, faces=4 if task == "similarity" else 8), rng).assign(task=task)
     if task == "naming":
         trials["response"] = trials["face"].where(
@@ -106,7 +107,7 @@ def test_every_task_is_analysed_by_its_factors_and_says_what_it_pools(tmp_path, 
     slower = 1 + (trials["view"] == "v1")
     trials.assign(rt=slower * rng.uniform(1, 1.5, len(trials))).to_csv(tmp_path / "trials.csv", index=False)
     (tmp_path / "study.yaml").write_text(
-        "face_groups: [A, B]\nobserver_groups: {A: A}\nanalysis: {identification: {resamples: 0}}"
+        "title: T\nseed: 1\nface_groups: [A, B]\nobserver_groups: {A: A}\nanalysis: {identification: {resamples: 0}}"
     )
     analysis = analyze(tmp_path / "trials.csv", study=tmp_path, factor="view")
     effects = analysis.tables["findings"].query("finding == 'factor_effect'")
