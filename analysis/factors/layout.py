@@ -56,7 +56,7 @@ class Layout:
     @classmethod
     def of(cls, trials: pd.DataFrame, measure: Measure, within: Levels, between: Levels) -> Self:
         everyone = sort_into_cells(trials, within, measure.faces)
-        complete = np.isfinite(measure.scores[0].function(everyone).values).all(axis=1)
+        complete = np.isfinite(measure.scores[0].function(everyone).values.sum(axis=1))
         if not complete.any():
             raise CannotAnalyseError(f"nobody has a score at every combination of {_names(within)}")
         over = BOTH if _samples_faces(trials, measure.faces) else UNPOOLED

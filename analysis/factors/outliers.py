@@ -18,7 +18,7 @@ RULE = (
 
 def outliers(trials: pd.DataFrame, cell: Sequence[str]) -> pd.Series:
     """Each of a person's cells has its own median, so that a slow one loses no more trials than the rest."""
-    logs = np.log(trials["rt"].where(trials["rt"] >= FASTEST))
+    logs = trials["rt"].where(trials["rt"] >= FASTEST).transform("log")
     distance = (logs - logs.groupby([trials[name] for name in cell]).transform("median")).abs()
     # The median of an odd number of trials is one of them, and says nothing of the spread.
     sd = _SD_IN_MADS * distance.where(distance > 0).groupby(trials["participant"]).transform("median")

@@ -164,7 +164,7 @@ def _by_observer(trials: pd.DataFrame, measure: Measure, within: Levels, between
 def _means(scores: pd.DataFrame, factors: Levels) -> pd.DataFrame:
     """Over people, each of whom is first averaged over any other factors."""
     keys = [OBSERVER_GROUP, *factors, FACE_GROUP]
-    ordered = scores.astype({name: pd.CategoricalDtype(levels) for name, levels in factors.items()})
+    ordered = scores.astype({name: pd.CategoricalDtype([*levels]) for name, levels in factors.items()})
     people = ordered.groupby([*keys, "participant"])["value"].mean().dropna()
     table = people.groupby(keys).agg(people="size", mean="mean", sd="std").reset_index()
     margin = stdtrit(table["people"] - 1, 0.975) * table["sd"] / np.sqrt(table["people"])

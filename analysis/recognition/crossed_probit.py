@@ -49,7 +49,8 @@ def fit_probit(yes: np.ndarray, fixed: np.ndarray, first: RandomEffects, second:
     coefficients = np.linalg.lstsq(fixed, model.signs * _PROBITS_A_SIGN)[0]
     root = np.linalg.cholesky(model.covariance(coefficients, start))
     information = np.bincount(model.sd_of, (model.z**2).sum(axis=0)) * _USUAL_WEIGHT / model.units
-    scale = block_diag(root, np.diag((1 / information + start**2) / start / np.sqrt(2 * model.units)))
+    errors = (1 / information + start**2) / start / np.sqrt(2 * model.units)
+    scale = np.asarray(block_diag(root, np.diag(errors)))
 
     def cost(place: np.ndarray) -> tuple[float, np.ndarray]:
         value, slope = model.cost(*np.split(scale @ place, [len(root)]))
@@ -108,7 +109,7 @@ class _Model:
             products(small.slopes, large.slopes, ones, twos, (n * a, m * b)),
             products(large.slopes, large.slopes, twos, np.arange(b), (m * b, b)),
         )
-        self.effects = np.zeros(self.z.shape[1])  # each search starts where the last one ended
+        self.effects = np.zeros(len(self.sd_of))  # each search starts where the last one ended
         self.inverse: _Inverse | None = None
 
     def cost(self, coefficients: np.ndarray, sds: np.ndarray) -> tuple[float, np.ndarray]:

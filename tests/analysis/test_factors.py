@@ -48,7 +48,7 @@ def anova(results):
 
 
 def test_over_people_a_two_by_two_by_two_design_matches_aov():
-    """R 4: aov(d ~ advice * view * face_group + Error(participant / (view * face_group))), with its own d′."""
+    """aov(d ~ advice * view * face_group + Error(participant / (view * face_group))), with d′ from R too."""
     trials = studies.recognition(TWO_BY_TWO_BY_TWO, np.random.default_rng(17))
     in_r = {
         "view": (11.4555272, 0.0026675192),
