@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 FASTEST = 0.2  # seconds; anything sooner was not an answer to the face
