@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,12 +18,11 @@ from ..data.tables import table_bytes
 from ..protocols.tasks import task_named
 from .screening.load import Batch
 from .screening.selection import people_in_two_groups
-from .screening.tidy import rows_of
+from .screening.tidy import SITE, factors_of, rows_of
 
 BIDS_VERSION = "1.10.0"
 # BIDS keeps `onset` and `duration` for recordings, and has a name of its own for `rt`.
 RENAMED = {"rt": "response_time", "onset": "face_onset", "duration": "face_duration"}
-IN_SECONDS = ("rt", "onset", "duration", "planned_duration", "gap")
 
 
 def write_bids(batch: Batch, folder: Path) -> None:
@@ -35,12 +34,15 @@ def write_bids(batch: Batch, folder: Path) -> None:
     tasks = _labels(_task(status) for status in batch.included)
     files = _description(batch) | _participants(batch, subjects)
     for statuses in grouped(batch.included, _task):
-        task = f"task-{tasks[_task(statuses[0])]}_beh"
-        table = _trials(batch, statuses)
-        files[f"{task}.json"] = _json(_dictionary(batch, statuses[0], table.columns.drop("participant")))
-        for participant, rows in table.rename(columns=RENAMED).groupby("participant"):
-            subject = f"sub-{subjects[str(participant)]}"
-            files[f"{subject}/beh/{subject}_{task}.tsv"] = _tsv(rows.drop(columns="participant"))
+        task = tasks[_task(statuses[0])]
+        factors = {
+            name: levels for name, levels in factors_of(batch.trials, statuses).items() if name != SITE
+        }
+        table = _trials(batch, statuses, factors)
+        files[f"task-{task}_beh.json"] = _json(_dictionary(batch, statuses[0], table.columns, factors))
+        names = dict(_file_names(batch, statuses, subjects, task))
+        for session, rows in table.rename(columns=RENAMED).groupby(level="session"):
+            files[names[session]] = _tsv(rows)
     replace_output(folder, files)
 
 
@@ -63,39 +65,70 @@ def _labels(names: Iterable[str]) -> dict[str, str]:
     return labels
 
 
-def _trials(batch: Batch, statuses: list[SessionStatus]) -> pd.DataFrame:
-    task = statuses[0].task
-    columns = ["trial", "phase", "block", *task_named(task).columns, *ANSWER, *TIMING]
-    table = rows_of(batch.trials, statuses, [*columns, "value"])
+def _file_names(
+    batch: Batch, statuses: list[SessionStatus], subjects: Mapping[str, str], task: str
+) -> Iterator[tuple[Any, str]]:
+    """By the session's number. A protocol that is in several visits has a run for each."""
+    visits = [*(batch.study.settings.visits if batch.study else ()), *sorted({a.visit for a in statuses})]
+    runs = sorted({status.visit for status in statuses}, key=visits.index)
+    repeated = len({status.participant for status in statuses}) < len(statuses)
+    for status in statuses:
+        subject, run = (
+            f"sub-{subjects[status.participant]}",
+            f"_run-{runs.index(status.visit) + 1}" * repeated,
+        )
+        yield status.number, f"{subject}/beh/{subject}_task-{task}{run}_beh.tsv"
+
+
+def _trials(batch: Batch, statuses: list[SessionStatus], factors: Iterable[str]) -> pd.DataFrame:
+    """Indexed by the session's number."""
+    planned = ["trial", "phase", "block", "visit", *task_named(statuses[0].task).columns, "keys_reversed"]
+    table = rows_of(batch.trials, statuses, [*planned, *ANSWER, *TIMING, "value", "session"], [*factors])
     numeric = table["value"].notna()
     table.loc[numeric, "response"] = table.loc[numeric, "value"].map("{:.15g}".format)
-    return (
-        table[["participant", *columns]].replace("", None).dropna(axis="columns", how="all").convert_dtypes()
-    )
+    table = table.set_index("session")[[*dict.fromkeys([*planned, *factors, *ANSWER, *TIMING])]]
+    return table.replace("", None).dropna(axis="columns", how="all").convert_dtypes()
 
 
-def _dictionary(batch: Batch, status: SessionStatus, columns: Iterable[str]) -> dict[str, Any]:
+def _dictionary(
+    batch: Batch, status: SessionStatus, columns: Iterable[str], factors: Mapping[str, Iterable[str]]
+) -> dict[str, Any]:
     sidecar: dict[str, Any] = {
         "TaskName": status.protocol,
         "TaskDescription": f"A {status.task} task with faces.",
     }
-    if header := batch.records.header(status):
-        asked = [header.protocol, *header.protocol.get("questions", ())]
-        words = [
-            text
-            for key, text in header.protocol.items()
-            if key.endswith("instructions") and isinstance(text, str)
-        ]
-        words += [
-            f"{q.get('text', q.get('question'))} Keys from 1: {'; '.join(q['labels'])}."
-            for q in asked
-            if "labels" in q
-        ]
-        sidecar["Instructions"] = "\n\n".join(words or [header.protocol["question"]])
+    protocol = header.protocol if (header := batch.records.header(status)) else {}
+    if words := "\n\n".join(_instructions(protocol)) or protocol.get("question"):
+        sidecar["Instructions"] = words.replace("{keys}", "(the person's keys)")
+    overrides = protocol.get("within", {}) | protocol.get("between", {})
+    meanings = all_columns() | dict(task_named(status.task).columns)
     for column in columns:
-        units = {"Units": "s"} if column in IN_SECONDS else {}
-        sidecar[RENAMED.get(column, column)] = {"Description": all_columns()[column].meaning, **units}
+        if column in factors:
+            levels = {
+                level: _changes(overrides.get(column, {}).get(level)) or level for level in factors[column]
+            }
+            sidecar[column] = {"Description": "A factor of the design.", "Levels": levels}
+        else:
+            units = {"Units": "s"} if (meaning := meanings[column].meaning).startswith("Seconds") else {}
+            sidecar[RENAMED.get(column, column)] = {"Description": meaning, **units}
     return sidecar
+
+
+def _instructions(protocol: Mapping[str, Any]) -> Iterator[str]:
+    for part in protocol, *(protocol.get("trial_list") or ()):
+        yield from (
+            text
+            for key, text in part.items()
+            if key.endswith("instructions") and text and isinstance(text, str)
+        )
+    follow_up = {"text": protocol.get("confidence_question"), "labels": protocol.get("confidence")}
+    for asked in protocol, *protocol.get("questions", ()), follow_up:
+        if labels := asked.get("labels"):
+            yield f"{asked.get('text', asked.get('question'))} Answers from 1: {'; '.join(labels)}."
+
+
+def _changes(overrides: Mapping[str, Any] | None) -> str:
+    return "; ".join(f"{setting}: {value}" for setting, value in (overrides or {}).items())
 
 
 def _participants(batch: Batch, subjects: dict[str, str]) -> dict[str, bytes]:
@@ -106,6 +139,8 @@ def _participants(batch: Batch, subjects: dict[str, str]) -> dict[str, bytes]:
     for status in batch.included:
         facts = people.setdefault(f"sub-{subjects[status.participant]}", {})
         facts |= {"observer_group": status.observer_group, "own_group": status.own_group}
+        if status.site:
+            facts[SITE], meanings[SITE] = status.site, {"Description": all_columns()[SITE].meaning}
         for answer in (event for event in status.events if event["event"] == "answer"):
             # Under a name of their own, since BIDS fixes the values that `age` and `sex` may take.
             column = f"reported_{answer['item']}"
