@@ -4,7 +4,9 @@ from functools import cache
 from importlib.metadata import entry_points
 
 from ...common.errors import FacespaceError, suggest
+from .choice import CHOICE
 from .declaration import Task
+from .matching import MATCHING
 from .naming import NAMING
 from .rating import RATING
 from .recognition import RECOGNITION
@@ -15,7 +17,8 @@ from .similarity import SIMILARITY
 def all_tasks() -> dict[str, Task]:
     added = [entry.load() for entry in entry_points(group="facespace.tasks")]
     tasks = {}
-    for task in RECOGNITION, RATING, SIMILARITY, NAMING, *sorted(added, key=lambda task: task.name):
+    own = RECOGNITION, RATING, SIMILARITY, NAMING, CHOICE, MATCHING
+    for task in *own, *sorted(added, key=lambda task: task.name):
         if tasks.setdefault(task.name, task) is not task:
             raise FacespaceError(f"Two installed packages declare the task '{task.name}'. Uninstall one.")
     return tasks

@@ -1,0 +1,111 @@
+"""Choice and matching: each face group's score, and the tables behind it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..decisions.own_group import Plotted
+from ..results import Result
+from ..wording import observers_named
+from .blocks import Block, Plot, Table
+from .figures import GREY, face_looks, in_words, panels, wrapped
+
+MOST_ROWS_IN_VIEW = 15
+PANELS_IN_A_ROW = 3
+
+TABLES = {
+    "choice_by_observer": "One row for each person, face group and level of each factor.",
+    "choice_means": "One row for each observer group and face group, with means and SDs over people.",
+    "choice_tests": "One row for each test of own-group faces against another group's.",
+    "choice_crossover": "One row for each test of the interaction of observer group and face group.",
+    "choice_by_block": "One row for each person and block of the trial list.",
+    "choice_by_confidence": "One row for each observer group, face group and level of confidence.",
+    "choice_by_place": "One row for each observer group and place of the target.",
+    "choice_by_face": "One row for each face as the target, and each observer group.",
+    "matching_by_observer": "One row for each person, face group and level of each factor.",
+    "matching_means": "One row for each observer group and face group, with means and SDs over people.",
+    "matching_tests": "One row for each test of own-group faces against another group's.",
+    "matching_crossover": "One row for each test of the interaction of observer group and face group.",
+    "matching_by_block": "One row for each person and block of the trial list.",
+    "matching_by_confidence": "One row for each observer group, face group and level of confidence.",
+    "matching_by_face": "One row for each face as the first of a pair, and each observer group.",
+}
+_COUNTED = {
+    "trials": "The number of trials that were answered.",
+    "correct": "The number of them that were right.",
+    "accuracy": "The share of them that were right.",
+}
+_MATCHED = {
+    "hits": "Pairs of one person that were called the same.",
+    "misses": "Pairs of one person that were called different.",
+    "false_alarms": "Pairs of two people that were called the same.",
+    "correct_rejections": "Pairs of two people that were called different.",
+    "hit_rate": "The share of pairs of one person that were called the same.",
+    "false_alarm_rate": "The share of pairs of two people that were called the same.",
+    "criterion": "C. A positive value is a leaning to say different.",
+}
+COLUMNS = {
+    "alternatives": "The number of faces to choose among.",
+    "target_place": "The target's place, from 1 at the top left.",
+    "block": "The block's number, from 1.",
+    "block_name": "The block's name in the trial list.",
+    "choice_by_confidence.confidence": "The confidence that was given, from 1 for the least.",
+    "matching_by_confidence.confidence": "Steps from the middle of the scale, from 1 for the least sure.",
+    "choice_means.accuracy": "The mean share of right choices.",
+    "choice_means.accuracy_sd": "The SD over people of the share of right choices.",
+    **{
+        f"{table}.{column}": meaning
+        for table in TABLES
+        if "_by_" in table
+        for column, meaning in (
+            _COUNTED if table.startswith("choice") or table.endswith("confidence") else _MATCHED
+        ).items()
+    },
+    **{
+        f"choice_{table}.d_prime": "The d′ at which an unbiased observer would choose rightly this often."
+        for table in ("by_observer", "by_block", "by_face", "means")
+    },
+}
+
+
+def draw_decisions(result: Result) -> Iterator[Block]:
+    plotted: Plotted = result.details
+    caption = "Each grey line is one person. Coloured points are means, with 95% intervals over people."
+    yield Plot(f"{plotted.task}_{plotted.measure}", partial(_figure, plotted), caption, main=True)
+    for name, table in result.tables.items():
+        main = name == f"{plotted.task}_means"
+        yield Table(table, TABLES[name], digits=3, folded=len(table) > MOST_ROWS_IN_VIEW, main=main)
+
+
+def draw_details(result: Result) -> Iterator[Block]:
+    for name, table in result.tables.items():
+        yield Table(table, TABLES[name], folded=len(table) > MOST_ROWS_IN_VIEW)
+
+
+def _figure(plotted: Plotted) -> Figure:
+    groups = plotted.means.groupby("observer_group")
+    across = min(len(groups), PANELS_IN_A_ROW)
+    figure, axes = panels(across, -(-len(groups) // across))
+    for axis in axes[len(groups) :]:
+        axis.remove()
+    for axis, (observers, means) in zip(axes, groups, strict=False):
+        looks = face_looks(means["face_group"], plotted.own_groups[str(observers)])
+        theirs = plotted.people[plotted.people["observer_group"] == observers]
+        values = theirs.pivot(index="participant", columns="face_group", values=plotted.measure)[list(looks)]
+        lines = np.column_stack([values, np.full(len(values), np.nan)])  # one line with gaps draws fastest
+        axis.plot(np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.7)
+        by_group = means.set_index("face_group")
+        for place, (group, look) in enumerate(looks.items()):
+            axis.errorbar(place, *by_group.loc[group, [plotted.measure, "margin"]], **look, lw=2, zorder=3)
+        axis.set_xticks(
+            range(len(looks)), [wrapped(look["label"], 2 / len(looks)) for look in looks.values()]
+        )
+        axis.set(xlim=(-0.5, len(looks) - 0.5), ylabel=in_words(plotted.measure))
+        axis.set_title(wrapped(observers_named(str(observers)), 2))
+        axis.sharey(axes[0])
+    return figure
+
+
+DRAWINGS = {"decisions": draw_decisions, "decisions in detail": draw_details}
