@@ -1,4 +1,4 @@
-"""Guesses at the responses. Only the words old and new say what they mean: no number or key does."""
+"""Guesses at the responses. Only words such as old and new say what they mean: no number or key does."""
 
 import math
 import re
@@ -32,15 +32,14 @@ def _find_confidence(guess: Guess) -> str | None:
 
 def take_response(guess: Guess, column: str | None) -> None:
     task, values = task_named(guess.settings["task"]), guess.values(column) if column else []
-    old_new, by_question = task.scale.kind == "old/new", "question" in task.columns
+    sides, by_question = task.scale.sides, "question" in task.columns
     if by_question:
         guess.fix("question", re.sub(r"(_slider)?\.\w+$", "", column or "") or task.name)
     guess.take("response", column)
     if not column or not values:
         return
     numbers = to_numbers(pd.Series(values, dtype=str))
-    said = ("old", "new") if old_new else ()
-    if old_new and len(values) == 2 and (confidence := _find_confidence(guess)):
+    if sides and len(values) == 2 and (confidence := _find_confidence(guess)):
         both = [f"{answer} {level}" for answer in values for level in guess.values(confidence)]
         guess.used["response"] = [column, confidence]
         guess.settings["columns"]["response"] = {
@@ -48,10 +47,10 @@ def take_response(guess: Guess, column: str | None) -> None:
             "values": dict.fromkeys(both, FILL_IN),
         }
         guess.settings["scale"] = {"min": 1, "max": len(both)}
-    elif numbers.notna().all() and (not old_new or len(values) > 3):
+    elif numbers.notna().all() and (not sides or len(values) > 3):
         guess.settings["scale"] = _scale(numbers) | ({} if by_question else {"reversed": FILL_IN})
-    elif len(values) <= FEW and any(value.casefold() not in said for value in values):
-        meant = {value: value.casefold() if value.casefold() in said else FILL_IN for value in values}
+    elif len(values) <= FEW and any(value.casefold() not in sides for value in values):
+        meant = {value: value.casefold() if value.casefold() in sides else FILL_IN for value in values}
         guess.take("response", column, values=meant)
 
 

@@ -26,7 +26,7 @@ _NAMES = {
         r"response ?id|run id|[ps]?id",
     ),
     "face": (
-        r"face|face ?id|stim|stimulus|item",
+        r"face|face ?id|stim|stimulus|item|target (face|image|stim)",
         r".*\b(face|stim|stimulus|im(a?g)e?|pic(ture)?|photo)s?\b.*",
     ),
     "left_face": (r"(left|first)( face| image| stim\w*)?|(face|stim|stimulus|image) (1|a|left)",),
@@ -42,6 +42,14 @@ _NAMES = {
         r".*(studied|old|target|same).*",
         r"(.* )?(type|status|stimulus|condition|cresp)|corr(ect)? ans(wer)?",
     ),
+    "same": (
+        r"(is )?(same|match)|same (or )?diff(erent)?",
+        r"(.* )?(type|match|pair|condition|cresp)|corr(ect)? ans(wer)?",
+    ),
+    "correct": (r"correct|acc(uracy)?|is correct", r".* (corr|correct|acc)"),
+    "alternatives": (r"((n|num|number of) )?(alternatives|choices|afc)|(set|lineup|array) size",),
+    "target_place": (r"(target|correct) (place|pos(ition)?|loc(ation)?|side)",),
+    "foils": (r"(foil|distractor|lure|filler)s?( (face|image|stim))?( ?\d)?",),
     "face_group": (
         r"(face|stim|stimulus) ?(group|race|ethnicity)",
         r".*(race|ethnic|white|black|asian).*|group",

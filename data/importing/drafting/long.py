@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ....protocols.tasks.choice import CHOICE
+from ....protocols.tasks.declaration import Task
+from ....protocols.tasks.matching import MATCHING
 from ....protocols.tasks.rating import RATING
 from ....protocols.tasks.recognition import RECOGNITION
 from ....protocols.tasks.similarity import SIMILARITY
@@ -25,6 +28,7 @@ _STUDIED = {
     "foil": "0",
     "distractor": "0",
 }
+_SAME = {"same": "1", "match": "1", "different": "0", "mismatch": "0"}
 
 
 def guess_long(guess: Guess) -> None:
@@ -32,13 +36,12 @@ def guess_long(guess: Guess) -> None:
     _keep_test_rows(guess, shown.get("face"))
     answer = _open_answers(guess, list(shown.values()))
     guess.take_participant()
-    pairs = "left_face" in shown
-    if studied := None if pairs else guess.find("studied", lambda name: _may_say_studied(guess, name)):
-        guess.used["studied"] = [studied]
-        guess.need(studied)
-    old_new = studied or not answer or {"old", "new"} <= {*map(plain, guess.values(answer))}
-    task = SIMILARITY if pairs else RECOGNITION if old_new else RATING
+    task, truth = _find_task(guess, answer, pairs := "left_face" in shown)
     guess.settings["task"] = task.name
+    if pairs and task is not SIMILARITY:  # the other tasks name one face, and side by side it may be a foil
+        first, pairs = guess.used.pop("left_face")[0], False
+        del guess.used["right_face"]
+        shown = {"face": first} if task is MATCHING else {}
 
     person = [FILE, *guess.used["participant"]]
     if trial := guess.find(
@@ -51,17 +54,56 @@ def guess_long(guess: Guess) -> None:
         guess.take("face", None)
     _take_groups(guess, pairs)
     if "studied" in task.columns:
-        guess.take("studied", studied, **_studied_values(guess, studied) if studied else {})
+        guess.take("studied", truth, **_studied_values(guess, truth) if truth else {})
+    if task is MATCHING and truth:
+        guess.take("same", truth, values={v: _SAME.get(plain(v), FILL_IN) for v in guess.values(truth)})
+    if task is CHOICE:
+        guess.take("correct", truth)
+        if column := guess.find("alternatives"):
+            guess.take("alternatives", column)
+        else:
+            guess.fix("alternatives", FILL_IN)
     sliders = [
         name for name in guess.names if re.search(r".\.(response|rating)$", name) and guess.values(name)
     ]
     if "question" in task.columns and len(sliders) > 1:
         take_questions(guess, sliders)
         return
-    take_response(guess, answer)
+    if task is not CHOICE:
+        take_response(guess, answer)
+    elif answer:  # whatever it holds, it tells a wrong answer from none
+        guess.take("response", answer)
     beside_answer = re.sub(r"\.\w+$", ".rt", answer or "").casefold()
     if rt := next((name for name in guess.unused if name.casefold() == beside_answer), guess.find("rt")):
         guess.take_time(rt)
+
+
+def _find_task(guess: Guess, answer: str | None, pairs: bool) -> tuple[Task, str | None]:
+    """With the column that says what was right, if the task has one and it is found."""
+
+    def found(task: Task, role: str, column: str) -> tuple[Task, str]:
+        guess.used[role] = [column]
+        if task is not CHOICE:
+            guess.need(column)
+        return task, column
+
+    if same := guess.find("same", lambda name: _may_say_same(guess, name)):
+        return found(MATCHING, "same", same)
+    correct = guess.find("correct", lambda name: {*map(plain, guess.values(name))} <= {"0", "1"})
+    if correct and (not answer or pairs or any(map(guess.find, ("alternatives", "target_place", "foils")))):
+        return found(CHOICE, "correct", correct)
+    if pairs:
+        return SIMILARITY, None
+    if studied := guess.find("studied", lambda name: _may_say_studied(guess, name)):
+        return found(RECOGNITION, "studied", studied)
+    return RECOGNITION if not answer or {"old", "new"} <= {
+        *map(plain, guess.values(answer))
+    } else RATING, None
+
+
+def _may_say_same(guess: Guess, column: str) -> bool:
+    in_words = {*map(plain, guess.values(column))} in ({"same", "different"}, {"match", "mismatch"})
+    return _may_say_studied(guess, column) and (in_words or "same" in guess.words(column))
 
 
 def _find_faces(guess: Guess) -> dict[str, str]:

@@ -14,7 +14,7 @@ from .guess import FEW, FILE, Guess
 
 _ORDER = ("participant", "observer_group", "trial")
 _NOTES = {
-    "task": "recognition, rating, similarity or naming.",
+    "task": "recognition, rating, similarity, naming, choice or matching.",
     "unpack": "These columns hold JSON. Each name in it becomes a column.",
     "wide": "Each column that fits the pattern is a trial, and the part in brackets is its item.",
     "join": "Fill in this table, which says what each item showed. Under studied, 1 is old and 0 is new.",
@@ -24,11 +24,15 @@ _NOTES = {
     "observer_group": "Give the face group that is these people's own, or all if none is.",
     "face_group": "Each face's group, by name. The value all puts the faces in one group.",
     "studied": "1 if the face was studied, and 0 if it is new.",
+    "same": "1 if the pair shows one person, and 0 if it shows two.",
+    "correct": "1 if the target was chosen, and 0 if another face was.",
+    "alternatives": "The number of faces to choose among.",
     "rt": "In seconds. Milliseconds need multiply: 0.001.",
 }
 _SCALE = "These ends are taken from the answers, so widen them if nobody used an end."
 _REVERSED = {
     "old/new": "Set reversed to true if the highest number means old, and to false if the lowest does.",
+    "same/different": "Set reversed to true if the highest number means same, and false if the lowest does.",
     "number": "Set reversed to true if the lowest number means alike, and to false if the highest does.",
 }
 
@@ -69,12 +73,13 @@ def _note(guess: Guess, role: str) -> str:
         return f"No column was recognised for this. Name one. {_NOTES.get(role, '')}"
     if (
         role == "response"
-        and task_named(guess.settings["task"]).scale.kind == "old/new"
+        and (sides := task_named(guess.settings["task"]).scale.sides)
         and "values" in source
     ):
+        yes, no = sides
         if len(guess.used[role]) > 1:
-            return f"Number each pair from 1 for certain old to {len(source['values'])} for certain new."
-        return "Write old or new for each value, or number them from 1 for certain old and add a scale."
+            return f"Number each pair from 1 for certain {yes} to {len(source['values'])} for certain {no}."
+        return f"Write {yes} or {no} for each value, or number them from 1 for certain {yes} and add a scale."
     return "" if role == "observer_group" and guess.used.get(role) else _NOTES.get(role, "")
 
 
