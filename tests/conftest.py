@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support_lineups import make_study
 
 from facespace.experiments.new_study import create_study
 from facespace.protocols.study import Study
@@ -55,6 +56,17 @@ def study(_new_study, tmp_path):
     for name in templates():
         (root / "protocols" / f"{name}.yaml").write_text(protocol_text(name, short=True), encoding="utf-8")
     return root
+
+
+@pytest.fixture(scope="session")
+def _lineup_study(tmp_path_factory):
+    return make_study(tmp_path_factory.mktemp("lineups") / "study")
+
+
+@pytest.fixture
+def lineup_study(_lineup_study, tmp_path):
+    """The folder of a small colour study, with the protocols choice and matching."""
+    return shutil.copytree(_lineup_study, tmp_path / "lineups")
 
 
 @pytest.fixture

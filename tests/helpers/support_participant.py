@@ -44,6 +44,7 @@ class Participant:
         self.desk, self.study, self.protocol, self.id = desk, study, protocol, participant
         self.record, self.rng = Record(study, protocol, participant), random.Random(seed)
         self.sent = {}  # keys, by row
+        self.followed_up = {}  # the column and the response, by row
         self.seen = {}  # the run in which each row's trial was on the screen
         self.shown_again, self.runs, self.trials = [], 0, None
 
@@ -106,7 +107,11 @@ class Participant:
 
     def answer(self, row):
         for offset, ask in enumerate(self.trials[row].asks):
-            key = self.sent[row + offset] = self.rng.choice(ask.options).key
+            key, _, response = self.rng.choice(ask.options)
+            if ask.column:
+                self.followed_up[row + self.trials[row].row_of(offset)] = ask.column, str(response)
+            else:
+                self.sent[row + offset] = key
             if ask.by_mouse:
                 self.desk.click(*self.centre(self.view(row), key))
             else:
@@ -139,9 +144,8 @@ class Participant:
         rows, plan = self.record.rows, self.header.plan
         assert [row["trial"] for row in rows] == [str(number + 1) for number in range(len(plan))]
         for row, planned in zip(rows, plan, strict=True):
-            assert {column: row[column] for column in planned} == {
-                key: str(value) for key, value in planned.items()
-            }
+            columns = planned.keys() - {"pictures"}
+            assert {name: row[name] for name in columns} == {name: str(planned[name]) for name in columns}
         assert not self.shown_again
         cut = [start for start in self.trials if rows[start]["interrupted"] == "1"]
         assert len(cut) <= kills
@@ -150,3 +154,5 @@ class Participant:
             assert start not in self.seen or self.seen.get(following) != self.seen[start]
         kept = {number: row["key"] for number, row in enumerate(rows) if row["interrupted"] == "0"}
         assert kept == {number: self.sent.get(number, "") for number in kept}
+        for number, (column, response) in self.followed_up.items():
+            assert number not in kept or rows[number][column] == response

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from other_programs import ITEMS, TRIALS, as_csv, eprime_log, expected, found, mean_d_prime, qualtrics
 
+from facespace.analysis import analyze
 from facespace.analysis.screening.load import load_batch
 from support import facespace
 
@@ -70,16 +71,26 @@ def test_kantner(reference, tmp_path):
 
 
 def test_jin(reference, tmp_path):
-    """Same and different are scored as old and new are."""
-    confirm(
+    text = confirm(
         tmp_path,
         [reference / "matching/jin_composite.csv"],
         "face_group: [CuedHalf, Congruency, Alignment]",
-        "studied: {column: SameDifferent, values: {D: 0, S: 1}}",
-        "response: {column: thisResponse, values: {D: new, S: old}}",
+        "same: {column: SameDifferent, values: {D: 0, S: 1}}",
+        "response: {column: thisResponse, values: {D: different, S: same}}",
     )
-    cells = found(tmp_path / "imported")
+    assert "task: matching" in text
+    cells = analyze(tmp_path / "imported").tables["matching_means"].set_index("face_group")["d_prime"]
     assert (cells["T C A"], cells["B I M"]) == pytest.approx((2.272391, 0.470817), abs=1e-6)
+
+
+def test_a_table_of_choices(tmp_path):
+    rows = [f"{n // 6},t{n % 6}.png,f{n % 6}.png,{'fj'[n % 2]},{int(n % 6 > 0)}" for n in range(12)]
+    files = write(
+        tmp_path, "afc.csv", "\n".join(["subject,target_image,foil_1,key.keys,key.corr", *rows, ""])
+    )
+    assert "task: choice" in confirm(tmp_path, files, "alternatives: {value: 4}")
+    people = analyze(tmp_path / "imported").tables["choice_by_observer"]
+    assert people[["alternatives", "trials", "correct"]].to_numpy().tolist() == [[4, 6, 5]] * 2
 
 
 def test_builder(reference, tmp_path):
