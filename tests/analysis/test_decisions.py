@@ -26,7 +26,7 @@ factors:
 
 
 def people_and_faces(observers=("A",), people=12, faces=30):
-    levels = [observers, range(people), "AB", range(faces)]
+    levels = [observers, range(people), ["A", "B"], range(faces)]
     table = pd.MultiIndex.from_product(levels, names=["observer_group", "participant", "face_group", "face"])
     table = table.to_frame(index=False).astype(str)
     return table.assign(

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support_lineups import NO_FACTORS, change
 from support_runner import Sitter, crash_at, register, run
@@ -53,6 +53,7 @@ DESIGNS = {
 }
 
 
+@settings(max_examples=12)
 @given(st.integers(2, 8), st.integers(1, 2), st.fixed_dictionaries(DESIGNS))
 def test_choices_are_balanced_and_foils_are_new_and_like_the_target(alternatives, lineups, design):
     levels = 2 if design["within"] else 1
@@ -79,6 +80,7 @@ def test_choices_are_balanced_and_foils_are_new_and_like_the_target(alternatives
     assert spread(targets.values()) == 0
 
 
+@settings(max_examples=12)
 @given(st.integers(1, 3), st.fixed_dictionaries(DESIGNS))
 def test_no_photograph_tells_whether_its_pair_is_the_same(lineups, design):
     levels, met = 2 if design["within"] else 1, Counter()

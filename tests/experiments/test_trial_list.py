@@ -14,12 +14,12 @@ from support import facespace, rows_of
 
 MEMORY = """\
 Phase;Block;Face 1;Face 2;Face 3;Image;Answer;Duration;Instructions;Notes
-study;learning;A001;;;neutral;;1,5;Learn this person.;first view
-study;;A001;;;day2;;;;
-;;A002;a001;A003;neutral;2;;Pick the person ({keys}).;
-study;review;A001;B001;;;;20;Look again.;
-test;hard;A001;A004;;day2;1;4;;
-test;;B002;B003;B001;day2;3;;;
+study;learning;A-001;;;neutral;;1,5;Learn this person.;first view
+study;;A-001;;;day2;;;;
+;;A-002;a-001;A-003;neutral;2;;Pick the person ({keys}).;
+study;review;A-001;B-001;;;;20;Look again.;
+test;hard;A-001;A-004;;day2;1;4;;
+test;;B-002;B-003;B-001;day2;3;;;
 """
 
 
@@ -37,10 +37,10 @@ def test_learning_views_and_blocks_run_as_listed_from_the_record_alone(lineup_st
     assert run(session, sitter) == "end"
     seen = [view.text or " ".join(f"{p.face}/{p.image}" for p in view.faces) for _, view in sitter.views]
     assert [each for each in seen if each][:-1] == [
-        *("Learn this person.", "A001/neutral", "A001/day2"),
-        *("Pick the person (1, 2, 3).", "A002/neutral A001/neutral A003/neutral"),
-        *("Look again.", "A001/neutral B001/neutral"),
-        *("A001/day2 A004/day2", "B002/day2 B003/day2 B001/day2"),
+        *("Learn this person.", "A-001/neutral", "A-001/day2"),
+        *("Pick the person (1, 2, 3).", "A-002/neutral A-001/neutral A-003/neutral"),
+        *("Look again.", "A-001/neutral B-001/neutral"),
+        *("A-001/day2 A-004/day2", "B-002/day2 B-003/day2 B-001/day2"),
     ]
     rows = pd.read_csv(session.file(".csv"))
     assert rows.loc[rows["phase"] == "study", "duration"].tolist() == [1.5, 1, 20]
@@ -68,13 +68,13 @@ def test_files_practice_levels_and_shuffling(lineup_study):
     files = pd.read_csv(lineup_study / "stimuli/faces-masked/manifest.csv").set_index(["face", "expression"])[
         "file"
     ]
-    pairs = [(one, two) for one in ("A001", "A002", "B001") for two in ("A001", "A002", "B001")]
+    pairs = [(one, two) for one in ("A-001", "A-002", "B-001") for two in ("A-001", "A-002", "B-001")]
     lines = [
         f"test,{'easy' if n < 5 else 'hard'},{files[one, 'neutral']},{files[two, 'day2']},"
         f"{'Same' if one == two else 'different'},{'UP' if n % 2 else 'down'}"
         for n, (one, two) in enumerate(pairs)
     ]
-    text = "\n".join(["phase,block,face1,face2,answer,way", *lines, "practice,,A003,A004,different,up", ""])
+    text = "\n".join(["phase,block,face1,face2,answer,way", *lines, "practice,,A-003,A-004,different,up", ""])
     settings = {"within": {"way": {"up": {}, "down": {"rotation": 180}}}, "shuffle_list": True}
     give_list(
         lineup_study, "matching", text, practice={"trials": 1, "before": "Try.", "after": "Go."}, **settings
@@ -92,7 +92,7 @@ def test_files_practice_levels_and_shuffling(lineup_study):
 
 
 def test_one_image_may_hold_a_whole_lineup(lineup_study):
-    give_list(lineup_study, "choice", "face_1,answer,alternatives\nA001,3,3.0\nA002,1,4\n")
+    give_list(lineup_study, "choice", "face_1,answer,alternatives\nA-001,3,3.0\nA-002,1,4\n")
     change(lineup_study, "choice", confidence=None)
     facespace("simulate", "choice", "--n", 1, "--group", "A", cwd=lineup_study)
     (rows,) = map(rows_of, lineup_study.glob("data/simulated/*.csv"))
@@ -103,21 +103,21 @@ def test_one_image_may_hold_a_whole_lineup(lineup_study):
 @pytest.mark.parametrize(
     ("task", "text", "message"),
     [
-        ("choice", "face,answer\nA001,1", "no column face_1"),
-        ("choice", "face_1,face_2,answer\nA001,A0O2,1", "row 2: 'A0O2' is neither.*Did you mean 'A002'"),
-        ("choice", "face_1,face_2,answer\nA001,A002,3", "row 2: answer '3' is not the target's place"),
-        ("choice", "face_1,face_2,answer\nA001,A002,1\nA001,A002,", "row 3: answer is blank"),
-        ("choice", "face_1,face_2,face_3,answer\nA001,,A002,1", "leave no gap"),
-        ("choice", "face_1,face_9,answer\nA001,A002,1", "places run from 1 to 8"),
-        ("choice", "face_1,answer\nA001,1", "needs 2 to 8 faces"),
-        ("choice", "face_1,face_2,answer,image\nA001,A002,1,side", "'A001' has no photograph 'side'"),
-        ("choice", "face_1,face_2,answer,duration\nA001,A002,1,3000", "must be in seconds"),
-        ("choice", "face_1,face_2,answer,durration\nA001,A002,1,3", "Call it duration"),
-        ("choice", "face_1,face_2,answer,phase\nA001,A002,1,study", "asks nothing"),
-        ("choice", "face_1,phase\nA001,study", "no test trial"),
-        ("choice", "face_1,face_2,answer,phase\nA001,A002,1,\nA003,,,practice", "Practice needs both"),
-        ("matching", "face_1,face_2,answer\nA001,A002,1", "neither same nor different"),
-        ("matching", "face_1,face_2,answer\nA001,A001,different", "both photographs are of 'A001'"),
+        ("choice", "face,answer\nA-001,1", "no column face_1"),
+        ("choice", "face_1,face_2,answer\nA-001,A-0O2,1", "row 2: 'A-0O2' is neither.*Did you mean 'A-002'"),
+        ("choice", "face_1,face_2,answer\nA-001,A-002,3", "row 2: answer '3' is not the target's place"),
+        ("choice", "face_1,face_2,answer\nA-001,A-002,1\nA-001,A-002,", "row 3: answer is blank"),
+        ("choice", "face_1,face_2,face_3,answer\nA-001,,A-002,1", "leave no gap"),
+        ("choice", "face_1,face_9,answer\nA-001,A-002,1", "places run from 1 to 8"),
+        ("choice", "face_1,answer\nA-001,1", "needs 2 to 8 faces"),
+        ("choice", "face_1,face_2,answer,image\nA-001,A-002,1,side", "'A-001' has no photograph 'side'"),
+        ("choice", "face_1,face_2,answer,duration\nA-001,A-002,1,3000", "must be in seconds"),
+        ("choice", "face_1,face_2,answer,durration\nA-001,A-002,1,3", "Call it duration"),
+        ("choice", "face_1,face_2,answer,phase\nA-001,A-002,1,study", "asks nothing"),
+        ("choice", "face_1,phase\nA-001,study", "no test trial"),
+        ("choice", "face_1,face_2,answer,phase\nA-001,A-002,1,\nA-003,,,practice", "Practice needs both"),
+        ("matching", "face_1,face_2,answer\nA-001,A-002,1", "neither same nor different"),
+        ("matching", "face_1,face_2,answer\nA-001,A-001,different", "both photographs are of 'A-001'"),
     ],
 )
 def test_a_mistake_is_named(lineup_study, task, text, message):

@@ -46,6 +46,7 @@ class Participant:
         self.sent = {}  # keys, by row
         self.followed_up = {}  # the column and the response, by row
         self.seen = {}  # the run in which each row's trial was on the screen
+        self._expected = None, b""  # the view last looked for, and its pixels
         self.shown_again, self.runs, self.trials = [], 0, None
 
     def sit_down(self, command=COMMAND):
@@ -78,7 +79,9 @@ class Participant:
         return self.trials[row].view(Progress())._replace(chosen=chosen)
 
     def sees(self, view):
-        return self.desk.screenshot().tobytes() == self.picture(view).tobytes()
+        if self._expected[0] != view:
+            self._expected = view, self.picture(view).tobytes()
+        return self.desk.screenshot().tobytes() == self._expected[1]
 
     def centre(self, view, key):
         box = next(box for box in self.layout.scene(view).buttons if box.key == key)
