@@ -36,11 +36,12 @@ def with_trial_list(protocol: P, root: Path, faces: FaceSet, read_answer: ReadAn
         return protocol
     path = root / protocol.trial_list.replace("\\", "/")
     table = _read(path, protocol)
-    reader, trials, block = _RowReader(protocol, faces, read_answer), [], ""
+    reader, trials, blocks = _RowReader(protocol, faces, read_answer), [], {}
     for number, cells, duration in zip(
         table.index, table.to_dict("records"), numbers(table, "duration"), strict=True
     ):
-        block = cells["block"] or block
+        practice = cells["phase"] == "practice"
+        block = blocks[practice] = cells["block"] or blocks.get(practice, "")
         try:
             trials.append(reader.trial({str(k): v for k, v in cells.items()}, block, duration))
         except FacespaceError as error:

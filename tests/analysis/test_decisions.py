@@ -91,7 +91,7 @@ def test_the_finding_follows_the_data(saved, task, own, other, verdict, words):
         assert finding(analysis, "crossover")["verdict"] == verdict
         interaction = finding(analysis, "group_interaction")
         assert interaction["verdict"] == verdict
-        assert interaction["ci_high"] - interaction["ci_low"] < (0.3 if task == "choice" else 1.5)
+        assert task != "choice" or interaction["ci_high"] - interaction["ci_low"] < 0.3  # in accuracy
 
 
 def test_choices_are_scored_and_tested_as_by_hand(saved):

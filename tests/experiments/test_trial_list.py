@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support_lineups import change, give_list
+from support_lineups import give_list
 from support_runner import Sitter, record, register, run
 
 from facespace.analysis import analyze
@@ -92,8 +92,7 @@ def test_files_practice_levels_and_shuffling(lineup_study):
 
 
 def test_one_image_may_hold_a_whole_lineup(lineup_study):
-    give_list(lineup_study, "choice", "face_1,answer,alternatives\nA-001,3,3.0\nA-002,1,4\n")
-    change(lineup_study, "choice", confidence=None)
+    give_list(lineup_study, "choice", "face_1,answer,alternatives\nA-001,3,3.0\nA-002,1,4\n", confidence=None)
     facespace("simulate", "choice", "--n", 1, "--group", "A", cwd=lineup_study)
     (rows,) = map(rows_of, lineup_study.glob("data/simulated/*.csv"))
     assert [(row["alternatives"], row["target_place"]) for row in rows] == [("3", "3"), ("4", "1")]
