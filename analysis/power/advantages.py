@@ -100,7 +100,7 @@ class Detections:
         sizes, points = np.array(self.sizes), counts.shape[-1]
         totals = counts.cumsum(axis=1)[:, sizes - 1]
         nudges = _NUDGE * np.eye(2 * points + 1, 2 * points, -1).reshape(-1, 1, 1, 1, 2, points)
-        nudged = statistic(totals + nudges)
+        nudged = statistic(np.asfortranarray(totals + nudges))  # so that NumPy's loops are the long ones
         pulls = np.moveaxis((nudged[1:] - nudged[0]) * _SIGNS * sizes[:, None] / _NUDGE, 0, -1)
         pulls = pulls.reshape(totals.shape)
         pulls -= ratio(np.vecdot(pulls, totals), totals.sum(axis=-1))[..., None]
@@ -110,11 +110,14 @@ class Detections:
         met = np.array([(kind & self.shown).any(axis=0) for kind in (self.studied, ~self.studied)])
         faces = np.array([met[:, members].sum(axis=1) for members in (self.own, ~self.own)])
         parts = _times(np.nan_to_num(pulls) * np.sqrt(faces / np.maximum(faces - 1, 1))[..., None], merging.T)
-        table, summaries = np.zeros(self._counts.shape, np.float32), []
+        # Each answer's place among its study's parts, with the people first so that a sample is one block.
+        moved = np.arange(len(self.ratings))[studies] * len(self.studied) - np.arange(len(counts))
+        moved = (moved + np.arange(len(self.studied))[:, None]) * parts[0, 0].size
+        places = np.subtract(self._places[studies].swapaxes(0, 1), moved[..., None], order="C")
+        summaries = []
         for place, size in enumerate(self.sizes):
-            table[studies, :size] = parts[:, place, None]
-            deviations = table.take(self._places[studies, :size])[:, :, None]
-            summaries.append(by_size(values[:, :size, place, None], deviations, [size]))
+            deviations = parts[:, place].astype(np.float32).take(places[:size]).swapaxes(0, 1)
+            summaries.append(by_size(values[:, :size, place, None], deviations[:, :, None], [size]))
         return joined(summaries)
 
 
@@ -149,22 +152,21 @@ def naming_advantage(
     `named` is studies x people x trials: the face whose name was given. Each face is `shown` equally often.
     """
     (studies, people, _), faces = named.shape, len(own)
-    study, person = np.arange(studies)[:, None, None], np.arange(people)[:, None]
-    repeats = np.bincount(shown).max()
+    named, repeats = np.ascontiguousarray(named.swapaxes(0, 1)), np.bincount(shown).max()
+    study, person = np.arange(studies)[:, None], np.arange(people)[:, None, None]
     confusion = (study * faces + shown) * faces + named
-    # What each answer adds to the sums of hits: the own group's and then the other's, for each name.
+    # Where each answer is summed: by person and study, for own faces and then the others, by the name given.
     place = ((person * studies + study) * 2 + other[shown]) * faces + named
-    right, members = named == shown, np.array([own, other])
-    hits = np.bincount(place[right], minlength=people * studies * 2 * faces).reshape(
+    hits = np.bincount(place[named == shown], minlength=people * studies * 2 * faces).reshape(
         people, studies, 2, faces
     )
-    counts, summaries = np.zeros(studies * faces**2), []
+    counts, members, summaries = np.zeros((studies, faces, faces)), np.array([own, other]), []
     for before, size in zip([0, *sizes], sizes, strict=False):
-        counts += np.bincount(confusion[:, before:size].ravel(), minlength=len(counts))
-        known = counts.reshape(studies, faces, faces).diagonal(axis1=1, axis2=2)[:, None, shown]
+        counts += np.bincount(confusion[before:size].ravel(), minlength=counts.size).reshape(counts.shape)
         # Without the name that it drew, a wrong answer would be right this often.
-        moving = known * ~right[:, :size] / np.maximum(size * repeats - counts.take(confusion[:, :size]), 1)
-        gained = np.bincount(place[:, :size].ravel(), moving.ravel(), size * studies * 2 * faces)
+        known = counts.diagonal(axis1=1, axis2=2)[..., None] * (1 - np.eye(faces))
+        moving = (known / np.maximum(size * repeats - counts, 1)).take(confusion[:size])
+        gained = np.bincount(place[:size].ravel(), moving.ravel(), size * studies * 2 * faces)
         total = hits[:size].sum(axis=-1, keepdims=True)
         without = total - hits[:size] + gained.reshape(size, studies, 2, faces)
         trials = repeats * members.sum(axis=1, keepdims=True)

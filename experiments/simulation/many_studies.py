@@ -47,6 +47,27 @@ class ManyStudies(Observers):
         pairs *= radius
         return pairs.ravel()[:count].reshape(shape)
 
+    # The studies differ in what their faces are like, but not in the trials. That allows short cuts.
+
+    def _by_group(self, table: np.ndarray, row: np.ndarray, face: np.ndarray) -> np.ndarray:
+        if row.shape[-1] > 1 or face.shape[1:-1] != (1,):
+            return super()._by_group(table, row, face[:1])
+        return (
+            table[row[..., 0]] @ np.eye(table.shape[1], dtype=self.real)[:, self.perceived.group[face[0, 0]]]
+        )
+
+    def _between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """For pairs within a group, which everyone has in the same order."""
+        apart = np.square(self.perceived.offset[left[:, 0]] - self.perceived.offset[right[:, 0]])
+        squares = self.people.attention[self.person[..., 0]] @ apart.mT
+        squares *= self._by_group(self.people.distance**2, self.person, left)
+        return squares
+
+    def _to_all(self, face: np.ndarray) -> np.ndarray:
+        """The trials lie side by side in memory, so that sums over the faces are quick."""
+        squares = self._squared_distances()
+        return (squares if np.array_equal(face, self.faces) else squares[..., face[0, 0]]).mT
+
 
 def _single(value: Any) -> Any:
     if is_dataclass(value) and not isinstance(value, type):

@@ -201,9 +201,8 @@ class Observers:
         self, left: np.ndarray, right: np.ndarray, points: int, raised: np.ndarray | float = 0
     ) -> np.ndarray:
         """Similarity ratings, from 1 to `points`, `raised` by a share of the scale."""
-        settings, count = self.parameters.similarity, self.faces.shape[-1]
-        pair = self.person * count**2 + (left % count * count + right % count)
-        felt = np.exp(_root(self._squared_distances().take(pair)) / -settings.decay)
+        settings = self.parameters.similarity
+        felt = np.exp(_root(self._between(left, right)) / -settings.decay)
         felt += settings.noise * (self._each(self.people.rating_bias, left) + self.noise(felt.shape))
         felt += raised
         return 1 + np.rint(felt.clip(0, 1) * (points - 1)).astype(np.int16)
@@ -214,16 +213,15 @@ class Observers:
         This is the GCM, with a c that grows with `looks` at the face beside its name. `offered` marks the
         faces whose names can be clicked.
         """
-        settings, count = self.parameters.naming, self.faces.shape[-1]
+        settings = self.parameters.naming
         c = settings.sensitivity * self._each(self.people.sensitivity, face) * looks
         c = c / (looks + settings.half_learned) * np.exp(self.shift("sensitivity", face))
-        rows = self.person * count + face % count
-        strength = _root(self._squared_distances().reshape(-1, count).take(rows, axis=0))
+        strength = _root(self._to_all(face))
         strength *= -c[..., None].astype(self.real)
         np.exp(strength, out=strength)
         if offered is not None:
             strength *= offered
-        strength /= (strength @ np.ones(count, self.real))[..., None]
+        strength /= (strength @ np.ones(strength.shape[-1], self.real))[..., None]
         return strength
 
     def seconds(self, median: float, doubt: np.ndarray, *faces: np.ndarray) -> np.ndarray:
@@ -233,10 +231,20 @@ class Observers:
         seconds = median * np.exp(slowing + timing.sd * self.noise(slowing.shape))
         return seconds / self._each(self.people.speed, doubt)
 
+    def _between(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Squared distances."""
+        return self._squared_distances()[self.person, left, right]
+
+    def _to_all(self, face: np.ndarray) -> np.ndarray:
+        """Squared distances, with a further axis for all the faces."""
+        return self._squared_distances()[self.person, face]
+
     def _squared_distances(self) -> np.ndarray:
         """People x faces x faces, as one product of matrices: |x|^2 - 2 x.y + |y|^2."""
         spread = self._by_group(self.people.distance, self.person, self.faces)[..., None, :]
-        centre, offset = (each[self.faces].mT for each in (self.perceived.centre, self.perceived.offset))
+        centre, offset = (
+            each[self.faces].mT.copy() for each in (self.perceived.centre, self.perceived.offset)
+        )
         points = (centre + offset * spread) * np.sqrt(self.people.attention[self.person]).mT
         lengths = np.square(points).sum(axis=-2, keepdims=True)
         ones = np.ones_like(lengths)

@@ -138,6 +138,8 @@ def simulate_outcomes(
     label: str = "",
 ) -> np.ndarray:
     """Replicates x tests x sizes x `outcomes`."""
+    # Once it has freed a block this large, glibc reuses memory, where it would map each array afresh.
+    np.empty(30 * 2**20, np.uint8)
     batches = ceil(replicates / design.batch)
     job = partial(_batch, design, tests, parameters, ceil(replicates / batches))
     done = repeat(job, batches, rng, f"{len(design.faces)} faces, {label}", batch=1, threads=True)

@@ -31,7 +31,7 @@ from .power_tests import Participants, PlannedSession
 from .responses import SHOWN
 
 MOST_VALUES = 20_000_000  # in one array of a study
-BATCH_VALUES = 1_000_000  # in one array of the studies that are simulated together
+BATCH_TRIALS = 600_000  # simulated together: fewer cost time in Python, and more fall out of the cache
 
 
 class Replicator(ABC):
@@ -62,6 +62,7 @@ class Replicator(ABC):
         self.seconds = sum(expected_seconds(script(*each, who.faces[0], groups)) for each in first)
         pools = [pool.loc[~pool["spare"]] for pool in pools]
         self.faces = pd.concat(pools)
+        self._kinds = self.faces[["group", "average"]].astype({"group": "category"}).reset_index(drop=True)
         self.own, self.other = (self.faces["group"].to_numpy() == group for group in who.faces)
         slots = range(min(self.people, len(pools) * conditions(self.protocol, groups)))
         self._lay_out([self._rows(self._plans(pools, slot, practice=None)) for slot in slots])
@@ -132,14 +133,14 @@ class Replicator(ABC):
     @property
     def batch(self) -> int:
         """How many studies are simulated together."""
-        width = max(self.shown.shape[1] * len(cells(self.who.within)), len(self.faces) ** self.face_axes)
-        return max(1, min(BATCH_VALUES // (self.people * width), 250))
+        width = max(self.shown.shape[1] * len(cells(self.who.within)), len(self.faces) ** self.face_axes // 4)
+        return max(1, min(BATCH_TRIALS // (self.people * width), 250))
 
     def replicate(
         self, parameters: ObserverParameters, studies: int, rng: np.random.Generator
     ) -> list[np.ndarray]:
         """Each observer group's answers in so many studies, each with new faces and new people."""
-        faces = self.faces[["group", "average"]].iloc[np.tile(np.arange(len(self.faces)), studies)]
+        faces = self._kinds.take(np.tile(np.arange(len(self.faces)), studies))
         latent, answers = LatentFaces.draw(faces, parameters, "default", rng), []
         for name, own in self.who.observer_groups.items():
             levels = Levels([cell | {"observer_group": name} for cell in self._cells], self._place)

@@ -75,9 +75,8 @@ class PowerDesign(Replicator):
         cycles = gcd(*(at.test.cycles for each in self.sessions for at in each.protocol.in_every_cell()))
         once = slice(None, None, cycles)
         face, looks = observers.in_each_study(self.shown[0, once]), self._looks[:, once]
-        running = observers.on(once).name(face, looks, self._offered).cumsum(axis=-1)
-        drawn = observers.rng.random((*running.shape[:-1], cycles), np.float32) * running[..., -1:]
-        return _first_above(running, drawn).reshape(*running.shape[:2], -1).astype(np.float32)
+        chances = observers.on(once).name(face, looks, self._offered)
+        return _draws(chances, cycles, observers.rng).reshape(*chances.shape[:2], -1).astype(np.float32)
 
     @cached_property
     def _offered(self) -> np.ndarray | None:
@@ -98,12 +97,11 @@ class PowerDesign(Replicator):
         return closer_together(parameters, amount)
 
 
-def _first_above(running: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """`searchsorted` along the last axis, for each row's own values, by halving."""
-    count = running.shape[-1]
-    start = np.arange(0, running.size, count).reshape(*running.shape[:-1], 1)
-    found, left = np.broadcast_to(start, values.shape), count
-    while left > 1:
-        half = left // 2
-        found, left = found + half * (running.take(found + (half - 1)) <= values), left - half
-    return found - start
+def _draws(chances: np.ndarray, times: int, rng: np.random.Generator) -> np.ndarray:
+    """Positions on the last axis, drawn so many times by their `chances`. NumPy's own way is far slower."""
+    left = rng.random((times, *chances.shape[:-1]), np.float32)
+    found = np.zeros(left.shape, np.int16)
+    for chance in np.moveaxis(chances, -1, 0)[:-1]:
+        left -= np.ascontiguousarray(chance)
+        found += left >= 0
+    return np.moveaxis(found, 0, -1)
