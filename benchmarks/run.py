@@ -17,6 +17,7 @@ PARTS = (
     "window",
     "stimuli",
     "recognition",
+    "factors",
     "structure",
     "face_space",
     "simulation",

@@ -1,15 +1,16 @@
 """Replicates and resamples on all cores, or on a cluster. Results depend on the seed alone."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
 from .errors import FacespaceError
@@ -24,6 +25,8 @@ Streams = list[np.random.Generator]
 START_UP = 2.0  # for local workers to start and import what they need
 HANDING_OVER = 0.1  # to give a job to those that are running
 CONNECT_WITHIN = 10
+
+MOST_THREADS = 16  # more would wait for Python's lock, and each holds its own arrays
 
 _pool: ContextVar["_Cores | _Cluster | None"] = ContextVar("pool", default=None)
 
@@ -79,6 +82,8 @@ class _Cores:
         self.overhead = START_UP
 
     def run(self, job: Job[T], batches: list[Streams]) -> Iterator[list[T]]:
+        from joblib import Parallel, cpu_count, delayed  # slow to import, and threads do without it
+
         start, cores, rest = time.process_time(), cpu_count(), batches[1:]
         yield from (_run(job, streams) for streams in batches[:1])
         saving = (time.process_time() - start) * (len(rest) - math.ceil(len(rest) / cores))
@@ -116,5 +121,8 @@ class _Cluster:
 
 def on_all_cores(job: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
     """Threads suffice, since Pillow and NumPy do the work."""
-    done = Parallel(-1, require="sharedmem", return_as="generator")(delayed(job)(item) for item in items)
-    return cast(list[R], list(with_progress(done, label, len(items))))
+    threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        return list(with_progress(threads.map(job, items), label, len(items)))
+    finally:
+        threads.shutdown(cancel_futures=True)

@@ -13,7 +13,7 @@ from ..models.sensitivity import Statistic, Tally, d_a, fitted_area, observed_ar
 from ..models.signal_detection import Correction, advantage
 from ..recognition.answers import AREA, D_PRIME, FITTED_AREA, Answers, Score
 from ..stats.basic import ratio
-from ..stats.contrasts import jackknife
+from ..stats.contrasts import Effects, jackknife
 from ..stats.factorial import Summary
 from .summaries import Scores, Studies, by_size, joined, of_effects
 
@@ -32,12 +32,16 @@ class Detections:
     own: np.ndarray
     correction: Correction
     sizes: Sequence[int]
+    starts: np.ndarray | None = None  # each face's first column, where any has several
 
     def scores(self) -> Scores:
         """The first study settles which scores must agree."""
         first = self.ratings[0].astype(float)
         answers = Answers(self._said_old(first), first, self.points, self.studied, self.shown, self.own)
         return Scores(self._d_prime, [partial(self._leading, each) for each in answers.scores(answers.rated)])
+
+    def _by_face(self, deviations: np.ndarray) -> np.ndarray:
+        return deviations if self.starts is None else np.add.reduceat(deviations, self.starts, axis=-1)
 
     def _said_old(self, ratings: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(ratings), np.nan, ratings <= self.points / 2)
@@ -80,6 +84,7 @@ class Detections:
             said_old = np.vstack(self._said_old(self.ratings[studies]))
             studied = np.tile(self.studied, (len(counts), 1))
             effects = advantage(D_PRIME, said_old, studied, self.own, self.correction)
+            effects = Effects(effects.values, self._by_face(effects.deviations))
             return [of_effects(effects, len(counts), self.sizes)]
         statistic = fitted_area if score.measure == FITTED_AREA else partial(d_a, correction=self.correction)
         return [self._pooled(statistic, counts, merging, studies)]
@@ -90,7 +95,7 @@ class Detections:
         effects = observed_area(Tally(everyone, every_answer, np.empty(0))).effects
         parts = np.zeros(self._counts.shape, np.float32)
         parts[studies] = _times(effects.deviations.reshape(counts.shape), merging.T)
-        deviations = parts.take(self._places[studies])[:, :, None]
+        deviations = self._by_face(parts.take(self._places[studies]))[:, :, None]
         return by_size(effects.values.reshape(len(counts), -1, 1), deviations, self.sizes)
 
     def _pooled(
@@ -116,7 +121,7 @@ class Detections:
         places = np.subtract(self._places[studies].swapaxes(0, 1), moved[..., None], order="C")
         summaries = []
         for place, size in enumerate(self.sizes):
-            deviations = parts[:, place].astype(np.float32).take(places[:size]).swapaxes(0, 1)
+            deviations = self._by_face(parts[:, place].astype(np.float32).take(places[:size])).swapaxes(0, 1)
             summaries.append(by_size(values[:, :size, place, None], deviations[:, :, None], [size]))
         return joined(summaries)
 

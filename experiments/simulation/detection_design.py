@@ -55,8 +55,10 @@ class DetectionDesign(Replicator):
 
     def advantage(self, answers: np.ndarray, own: np.ndarray) -> Scores:
         points, own = len(self.protocol.labels), own[self.shown[0]]
+        starts = np.flatnonzero(np.diff(self.shown[0], prepend=-1))
+        starts = starts if len(starts) < len(own) else None
         return Detections(
-            answers, points, self.signals, self.asked, own, self._correction, self.sizes
+            answers, points, self.signals, self.asked, own, self._correction, self.sizes, starts
         ).scores()
 
     @property

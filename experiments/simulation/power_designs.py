@@ -188,7 +188,9 @@ class Replicator(ABC):
         kinds += [(False, True)] * self.spare_faces(practice) if practice else []
         rows = [(group, sex, *kind) for group in groups for sex in sexes for kind in kinds]
         pool = pd.DataFrame(rows, columns=["group", "sex", "average", "spare"])
-        return [pool.assign(pool=n).set_axis([f"{n}-{face}" for face in pool.index]) for n in range(pools)]
+        pool = pool.astype({"group": object, "sex": object})  # which plans read faster than pandas' own text
+        names = (pd.Index([f"{n}-{face}" for face in pool.index], object) for n in range(pools))
+        return [pool.assign(pool=n).set_axis(index) for n, index in enumerate(names)]
 
     def spare_faces(self, practice_trials: int) -> int:
         """In each cell."""

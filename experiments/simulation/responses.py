@@ -123,7 +123,8 @@ def in_time(observers: Observers, limits: np.ndarray, rts: np.ndarray) -> np.nda
 
 def positions(plan: list[Row], column: str, faces: pd.Index) -> np.ndarray:
     """A column of faces, as 1 person x trials."""
-    return faces.get_indexer(pd.Index([row.get(column) for row in plan]))[None]
+    place = {face: place for place, face in enumerate(faces.tolist())}
+    return np.array([[place.get(row.get(column), -1) for row in plan]])
 
 
 def scale_points(labels: tuple[str, ...]) -> tuple[int, ...]:

@@ -27,11 +27,17 @@ def test_quick_work_starts_no_workers():
 
 def test_slow_work_moves_to_other_cores_and_gives_the_same_numbers(monkeypatch):
     monkeypatch.setattr(parallel, "START_UP", 0)
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
     with workers():
         numbers, processes = draws(5)
     assert processes - {os.getpid()}
     assert (numbers, {os.getpid()}) == draws()
+
+
+def test_threads_give_the_same_numbers():
+    with workers():
+        numbers = repeat(lambda rng: rng.random(), 60, np.random.default_rng(1), "Drawing", 1, threads=True)
+    assert numbers == draws()[0]
 
 
 def test_a_wrong_address_is_named(monkeypatch):
