@@ -135,7 +135,7 @@ def review(
 
 def _review(study: "Study", name: str) -> None:
     from ..analysis.report.stimulus_review import write_review
-    from ..stimuli.study_faces import load_face_set
+    from ..stimuli.study_faces import KEPT_GREY, load_face_set
 
     faces = load_face_set(study, name)
     page, cautions = write_review(faces)
@@ -143,7 +143,7 @@ def _review(study: "Study", name: str) -> None:
     typer.echo(f"{name}: people in each group: {', '.join(f'{group} {n}' for group, n in counts.items())}.")
     if (photographs := faces.manifest.query("~average")["expression"].value_counts()).size > 1:
         typer.echo(f"Photographs by label: {', '.join(f'{label} {n}' for label, n in photographs.items())}.")
-    for caution in cautions:
+    for caution in cautions + [KEPT_GREY.format(name=name)] * faces.kept_grey:
         typer.echo(caution)
     if absent := [group for group in study.settings.face_groups if group not in counts]:
         typer.echo(

@@ -146,10 +146,7 @@ class FaceSet:
     @cached_property
     def hashes(self) -> dict[tuple[str, str], str]:
         """The SHA-256 of each file, by face and expression. In colour, one file is another stimulus."""
-        return {
-            key: IN_COLOUR * self.colour + hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
-            for key, path in self._paths.items()
-        }
+        return {key: IN_COLOUR * self.colour + file_hash(path) for key, path in self._paths.items()}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -177,6 +174,10 @@ class FaceSet:
             if (first := seen.setdefault(hashlib.sha256(image.tobytes()).digest(), path)) != path:
                 problems.append(f"{path} is the same picture as {first.name}. Remove one from the manifest.")
         return problems + _odd_sizes(sizes)
+
+
+def file_hash(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
 
 
 def _leaves_folder(file: str) -> bool:

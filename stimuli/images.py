@@ -58,6 +58,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles one that is rotated.
         with path.open("rb") as raw, Image.open(raw) as file:
             yield file
+    except ImageError:
+        raise
     except FileNotFoundError as error:
         raise ImageError("is missing. Restore it, or mend its name.") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

@@ -38,10 +38,8 @@ def _alignment(faces: FaceSet, used: ImageFormat) -> str:
     found_by = set(read_table(file, ["found_by"])["found_by"]) if file.is_file() else set()
     sources = " or ".join(words for source, words in LANDMARKS.items() if source in found_by)
     whose = "which were" if used.equate_size else "at one scale, at which the median face's were"
-    return (
-        f"They were aligned on the pupils{sources and f', located by {sources}'}, {whose} "
-        f"{used.eye_distance:g} pixels apart in a front view."
-    )
+    aligned = f"They were aligned on the pupils, {whose} {used.eye_distance:g} pixels apart in a front view."
+    return aligned + (sources and f" The pupils were located by {sources}.")
 
 
 def _cutting(used: ImageFormat) -> str:

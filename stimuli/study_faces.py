@@ -1,16 +1,21 @@
 """A study's face sets as it shows them, with their groups under the names that it now uses."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
+from ..common.errors import FacespaceError
 from ..data.recording.session import Header, sessions_in
 from ..protocols.study import Study
-from .faceset import IN_COLOUR, FaceSet
+from .faceset import IN_COLOUR, FaceSet, file_hash
 from .replacing import set_folder
 
+KEPT_GREY = (
+    "{name} holds colour images, but is shown in grey, as this study's earlier sessions saw it. To show it "
+    "in colour, copy its folder under a new name, and use that in a new protocol."
+)
 _shared: ContextVar[dict[Path, FaceSet] | None] = ContextVar("shared", default=None)
 
 
@@ -54,8 +59,14 @@ def headers_using(study: Study, name: str) -> Iterator[Header]:
 
 def _seen_in_grey(study: Study, faces: FaceSet) -> bool:
     """The first release showed every set in grey, and a sample that began so must go on so."""
-    first = next(headers_using(study, faces.folder.name), None)
+    files = set()
+    for face, expression in faces.manifest[["face", "expression"]].values:
+        with suppress(FacespaceError):  # a check names every file that is missing
+            files.add(file_hash(faces.path(face, expression)))
     recorded = (
-        [digest for by_face in first.stimulus_hashes.values() for digest in by_face.values()] if first else []
+        digest
+        for header in headers_using(study, faces.folder.name)
+        for by_face in header.stimulus_hashes.values()
+        for digest in by_face.values()
     )
-    return bool(recorded) and not recorded[0].startswith(IN_COLOUR)
+    return next((digest in files for digest in recorded if digest.removeprefix(IN_COLOUR) in files), False)

@@ -71,3 +71,20 @@ def test_a_hand_made_set_is_reviewed_and_never_overwritten():
 def test_a_set_stays_inside_the_stimuli_folder(name):
     with pytest.raises(FacespaceError, match="cannot name a face set"):
         run(*PREPARE, "--name", name, "--replace")
+
+
+def test_the_review_compares_the_greys_in_use():
+    SET.mkdir(parents=True)
+    for name, greys in ("few", [100, 156]), ("many", [100, 114, 128, 142, 156]):
+        Image.fromarray(np.resize(np.uint8(greys), (30, 20))).save(SET / f"{name}.png")
+    (SET / "manifest.csv").write_text("face,group,file,expression\n1,A,few.png,day1\n2,B,many.png,day1\n")
+    assert "greys in use differs between groups by over 10%: 5.0 in B against 2.0 in A." in run(
+        "review", "faces-1994"
+    )
+
+
+def test_the_masked_formats_options_reach_the_set(monkeypatch):
+    monkeypatch.setattr("facespace.cli.stimuli._review", lambda *_: None)
+    run(*PREPARE, "--format", "masked", "--mask", "oval", "--grey", "--equate")
+    used = FaceSet.load(Path("stimuli/faces-masked")).image_format
+    assert (used.mask, used.colour, used.mean, used.equate_contrast) == ("oval", False, 128, True)

@@ -1,23 +1,26 @@
 """The Face Research Lab London Set (DeBruine & Jones, 2017). Its templates are the truth."""
 
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from facespace.protocols.image_formats import PRESETS
+from facespace.protocols.image_formats import EQUATED, PRESETS, with_options
 from facespace.stimuli.faceset import FaceSet
-from facespace.stimuli.images import ImageError, read_grey
+from facespace.stimuli.images import ImageError, read_colour, read_grey
+from facespace.stimuli.photographs.cutting import cut
 from facespace.stimuli.photographs.face_mesh import Finder
 from facespace.stimuli.photographs.landmarks import locate, read_template
 from facespace.stimuli.photographs.prepare import prepare_set
 from facespace.stimuli.processing.align import align, eye_distance, in_view
 from facespace.stimuli.processing.image_statistics import measure_images
 
-LATE = PRESETS["2004"]
+LATE, MASKED = PRESETS["2004"], PRESETS["masked"]
+EDGE = [109, 110, 111, *range(125, 134), 114, 113, 112, *range(144, 133, -1)]  # of the face
 EARS_AND_CHIN = slice(115, 134)  # in the 189-point template
 
 
@@ -43,14 +46,61 @@ def test_every_photograph_is_used(london, prepared):
     assert (~prepared.manifest["average"]).sum() == len(list(london.glob("*/*.jpg"))) == 147
 
 
-def test_found_eyes_are_near_the_templates_in_each_group(london, prepared, finder):
-    errors = {}
-    for photo in london.glob("neutral_front/*.jpg"):
-        truth, found = read_template(photo.with_suffix(".tem")), finder.find(read_grey(photo))
-        errors[photo.name[:3]] = np.hypot(*(found[:2] - truth[:2]).T).mean() / eye_distance(truth)
+@pytest.fixture(scope="module")
+def landmarks(london, finder):
+    """Each neutral photograph, with its template's landmarks and the finder's."""
+    return {
+        photo: (read_template(photo.with_suffix(".tem")), finder.find(read_grey(photo)))
+        for photo in sorted(london.glob("neutral_front/*.jpg"))
+    }
+
+
+@pytest.fixture(scope="module")
+def some(prepared):
+    """Four people of each group and sex."""
+    return prepared.faces.query("~average").groupby(["group", "sex"]).head(4)
+
+
+def test_found_eyes_are_near_the_templates_in_each_group(prepared, landmarks):
+    errors = {
+        photo.name[:3]: np.hypot(*(found[:2] - truth[:2]).T).mean() / eye_distance(truth)
+        for photo, (truth, found) in landmarks.items()
+    }
     by_group = pd.Series(errors).groupby(prepared.faces["group"]).mean()
     assert len(by_group) == 3
     assert by_group.max() <= 0.025
+
+
+def test_masks_follow_the_template_alike_in_each_group_and_show_no_backdrop(landmarks, some):
+    overlaps = {}
+    for photo, (truth, found) in landmarks.items():
+        if photo.name[:3] not in some.index:
+            continue
+        scale = MASKED.eye_distance / eye_distance(truth)
+        pixels, points, _ = align(read_colour(photo), np.vstack([truth, found]), scale, MASKED)
+        ImageDraw.Draw(polygon := Image.new("1", (400, 500))).polygon(points[EDGE].ravel().tolist(), 1)
+        face = np.asarray(polygon)
+        pale_grey = (pixels.min(axis=2) > 170) & (np.ptp(pixels, axis=2) < 15)  # the wall, and the T-shirts
+        assert pale_grey[~face].any()
+        for source, own in ("template", points[:189]), ("finder", points[189:]):
+            shown = cut(pixels, own, MASKED)[0].opacity > 0
+            assert not (shown & pale_grey & ~face).any(), photo.name
+            overlaps[photo.name[:3], source] = (shown & face)[176:].sum() / (shown | face)[176:].sum()
+    by_group = pd.Series(overlaps).unstack().groupby(some["group"]).mean()
+    assert by_group.shape == (3, 2) and by_group.min(axis=None) > 0.92
+    assert (by_group.max() - by_group.min()).max() < 0.025
+
+
+def test_equating_brings_the_groups_faces_within_a_hundredth(london, some, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    for face in some.groupby(["group", "sex"]).head(2).index:
+        for file in london.glob(f"neutral_front/{face}_*"):
+            shutil.copy(file, photos)
+    prepare_set(photos, tmp_path / "set", with_options(MASKED, EQUATED), london / "london_info.csv")
+    faces = FaceSet.load(tmp_path / "set")
+    grey = {face: np.asarray(faces.grey(face))[faces.face_pixels(face)].mean() for face in faces.faces.index}
+    means = pd.Series(grey).groupby(faces.faces["group"]).mean()
+    assert len(means) == 3 and means.max() / means.min() < 1.01
 
 
 def test_every_image_is_in_the_2004_format(prepared):

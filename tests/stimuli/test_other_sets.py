@@ -6,6 +6,7 @@ import pytest
 from facespace.common.errors import FacespaceError
 from facespace.protocols.image_formats import PRESETS
 from facespace.stimuli.faceset import FaceSet
+from facespace.stimuli.photographs.catalogue import Photographs, catalogue
 from facespace.stimuli.photographs.prepare import prepare_set
 
 
@@ -25,3 +26,22 @@ def test_a_template_that_starts_elsewhere_than_the_pupils_is_recognised(photogra
     np.savetxt(template, first_two + rest, "%d", header="9", comments="")
     with pytest.raises(FacespaceError, match=r"may not be the pupils.* Remove the templates"):
         prepare_set(tmp_path / "photos", tmp_path / "set", PRESETS["1994"], None, ["{group}_{sex}_{face}"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        (["N,Front,1", "N,left,1", "smile,left,1"], ["neutral", "left", "smiling-left"]),
+        (["N,front,1", "N,front,2", "smile,,2"], ["day1", "day2", "smiling-day2"]),
+        (["N,left,1", "smile,left,2"], ["neutral", "smiling"]),  # expressions tell these apart
+    ],
+)
+def test_a_label_names_what_tells_a_persons_photographs_apart(tmp_path, rows, labels):
+    for number in range(len(rows)):
+        (tmp_path / f"{number}.png").touch()
+    lines = [f"{number}.png,x,A,{row}\n" for number, row in enumerate(rows)]
+    (table := tmp_path / "who.csv").write_text("file,face,group,expression,View,Day\n" + "".join(lines))
+    assert (
+        catalogue(Photographs(tmp_path), table, [], [])[0].sort_values("file")["expression"].tolist()
+        == labels
+    )
