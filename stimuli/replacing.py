@@ -9,8 +9,10 @@ from pathlib import Path
 
 from ..common.errors import FacespaceError, listing, suggest
 from ..data.recording.session import sessions_using
+from ..data.tables import TABLE_SUFFIXES
 from ..protocols.study import Study
-from .faceset import FaceSet
+from .faceset import FORMAT_FILE, FaceSet
+from .provenance import CREDIT_FILE, EYES_FILE
 
 
 def is_plain_name(name: str) -> bool:
@@ -37,8 +39,13 @@ def why_protected(study: Study, name: str, photographs: bool = False) -> str | N
         return f"has been used by {listing((session.name for session in sessions), 3)}"
     if not any(folder.glob("*")):
         return None
-    if not (folder / "format.yaml").is_file():
+    if not (folder / FORMAT_FILE).is_file():
         return "was not made by 'facespace stimuli'"
+    tables = (file.name for file in sorted(folder.glob("[!.~]*")) if file.suffix.lower() in TABLE_SUFFIXES)
+    if added := [
+        name for name in tables if name not in ("manifest.csv", "notes.txt", EYES_FILE, CREDIT_FILE)
+    ]:
+        return f"holds {listing(added, 3)}, which 'facespace stimuli' did not make"
     return "holds prepared photographs" if photographs and not FaceSet.load(folder).generated else None
 
 

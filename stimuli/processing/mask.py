@@ -9,7 +9,7 @@ from ...protocols.image_formats import ImageFormat
 from .align import in_view
 from .luminance import equate_luminance
 
-MARGIN = 0.03  # of the eye distance, inside the outline, since a landmark may lie a little outside the face
+MARGIN = 0.042  # of the eye distance, inside the outline, since a landmark may lie a little outside the face
 
 
 @dataclass(frozen=True, eq=False)

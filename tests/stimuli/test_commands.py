@@ -88,3 +88,12 @@ def test_the_masked_formats_options_reach_the_set(monkeypatch):
     run(*PREPARE, "--format", "masked", "--mask", "oval", "--grey", "--equate")
     used = FaceSet.load(Path("stimuli/faces-masked")).image_format
     assert (used.mask, used.colour, used.mean, used.equate_contrast) == ("oval", False, 128, True)
+
+
+def test_a_labs_own_table_in_a_set_is_not_deleted_unasked(monkeypatch):
+    monkeypatch.setattr("facespace.cli.stimuli._review", lambda *_: None)
+    run(*PREPARE, "--credit", "us")
+    run(*PREPARE)
+    (SET / "embedding.csv").touch()
+    with pytest.raises(FacespaceError, match=r"holds embedding\.csv"):
+        run(*PREPARE)

@@ -87,8 +87,10 @@ def test_masks_follow_the_template_alike_in_each_group_and_show_no_backdrop(land
             assert not (shown & pale_grey & ~face).any(), photo.name
             overlaps[photo.name[:3], source] = (shown & face)[176:].sum() / (shown | face)[176:].sum()
     by_group = pd.Series(overlaps).unstack().groupby(some["group"]).mean()
-    assert by_group.shape == (3, 2) and by_group.min(axis=None) > 0.92
-    assert (by_group.max() - by_group.min()).max() < 0.025
+    # Each pixel by which the edge lies further in costs about 0.011, and the mask's own margin is 6.
+    assert by_group.shape == (3, 2) and by_group.min(axis=None) > 0.88
+    spread = by_group.max() - by_group.min()
+    assert spread["template"] < 0.011 and spread["finder"] < 0.033
 
 
 def test_equating_brings_the_groups_faces_within_a_hundredth(london, some, tmp_path):
