@@ -25,7 +25,9 @@ def stated(protocol: Protocol, setting: str, words: Words = seconds) -> str:
     for factor, levels in protocol.factors.items():
         values = {level: words(getattr(protocol.at({factor: level}), setting)) for level in levels}
         if len({*values.values()}) > 1:
-            return in_series([f"{value} ({level})" for level, value in values.items()], "or")
+            return in_series(
+                [value if value == level else f"{value} ({level})" for level, value in values.items()], "or"
+            )
     return words(getattr(protocol.in_every_cell()[0], setting))
 
 

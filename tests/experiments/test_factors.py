@@ -281,7 +281,7 @@ def test_the_method_text_gives_each_levels_value():
     assert "Exposure (short or long) varied within participants" in text
     assert "Orientation (upright or inverted) varied between participants" in text
     assert "studied 4 faces in random order, for 0.5 s (short) or 2 s (long) each" in text
-    assert "upright (upright) or upside down (inverted)" in text
+    assert "upright or upside down (inverted)" in text
     plain = " ".join(task_named("recognition").method(protocol("recognition"), plan(design), "faces"))
     assert (
         "upside down" not in plain and "fixation" not in plain and not [*design_sentences(protocol("naming"))]
