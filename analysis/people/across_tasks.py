@@ -115,12 +115,12 @@ def _sources(
             continue
         task, trials = task_named(name), data.trials[name]
         trials = trials.loc[~trials["phase"].isin(task.learning_phases)]
-        visit = trials["visit"] if "visit" in data.factors_of(name) else pd.Series("", trials.index)
+        repeated = "visit" in trials and any(s.task == name and "visit" in s.levels for s in people)
+        visit = trials["visit"] if repeated else pd.Series("", trials.index)
         between = [
             factor
             for factor in data.factors_of(name)
             if trials.groupby("participant")[factor].nunique().max() == 1
-            and not any(factor in status.levels for status in people)
         ]
         places: dict[tuple[str, str], dict[SessionStatus, np.ndarray]] = defaultdict(dict)
         for key, rows in trials.groupby(["protocol", visit, "participant"]).indices.items():

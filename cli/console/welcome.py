@@ -9,8 +9,9 @@ from platformdirs import user_state_path
 from PyQt6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from ...common.errors import FacespaceError
+from ...protocols.study_templates import PAPERS, study_templates, template_named
 from .job import Job
-from .widgets import Listing, PathField, box, button, column, form, row
+from .widgets import Choice, Listing, PathField, box, button, column, form, row
 
 REMEMBERED = 10
 
@@ -22,14 +23,16 @@ class Welcome(QWidget):
         self._job, self._open_study = job, open_study
         self.recent, self.folder = Listing("Recent studies"), PathField(hint="a new or empty folder")
         self.short = QCheckBox("Short protocols, of under a minute each, for trying facespace out")
+        self._templates = {template.about.title: name for name, template in study_templates().items()}
+        self.design = Choice([*self._templates], template_named(PAPERS).about.title)
         self.recent.itemClicked.connect(lambda item: open_study(Path(item.text(0)), False))
         self.setLayout(
             column(
                 box("Open a study", self.recent, row(button("Open another folder…", self._open))),
                 box(
                     "Make a study",
-                    "It starts with both papers' protocols, and generated faces for pilots.",
-                    form({"Folder": self.folder, "": self.short}),
+                    "It starts with a design's protocols, and generated faces for pilots.",
+                    form({"Folder": self.folder, "Design": self.design, "": self.short}),
                     row(button("Make the study", self._make)),
                 ),
             )
@@ -48,7 +51,13 @@ class Welcome(QWidget):
         if not self.folder.text:
             raise FacespaceError("Choose a folder for the study.")
         folder = Path.home() / self.folder.text.removeprefix("~/")  # a bare name goes in the home folder
-        arguments = ["init", *["--short"] * self.short.isChecked(), "--", str(folder)]
+        arguments = [
+            "init",
+            f"--template={self._templates[self.design.currentText()]}",
+            *["--short"] * self.short.isChecked(),
+            "--",
+            str(folder),
+        ]
         self._job.start("Making the study", arguments, lambda: self._open_study(folder, True))
 
 

@@ -9,34 +9,49 @@ import pandas as pd
 from ...protocols.tasks import all_tasks, task_named
 from ..columns import SHOWN_FACES, SHOWN_GROUPS
 from ..identifiers import person
+from .factor_columns import factor_columns
 from .inclusion import Exclusion, SessionStatus, grouped
 from .labels import FACES, of_tasks
 
-_CONTENT = [*FACES, *SHOWN_GROUPS, "question", "studied", "value", "said_old", "correct"]
+_CONTENT = [*FACES, *SHOWN_GROUPS, "question", "studied", "value", "said_old", "correct", "same"]
 _PLACE = ["session", "phase", "block", "cycle", "question", "face_group"]
 
 
 def drop_repeated_rows(trials: pd.DataFrame, statuses: list[SessionStatus]) -> pd.DataFrame:
     """Count a trial pasted twice once, and leave out a session that has two versions of one trial."""
     session, trial = trials["session"].to_numpy(), trials["trial"].to_numpy()
+    levels = _factors(trials)
     unnumbered = np.isnan(trial)
     _notice_doubled_faces(trials[unnumbered], statuses, "number the rows in a column trial")
     if not (stepping_back := _stepping_back(session[~unnumbered], trial[~unnumbered])).size:
         return trials
     doubtful = trials[np.isin(session, stepping_back) & ~unnumbered]
-    again = doubtful.duplicated([*{*_PLACE, "trial", *_CONTENT, "rt"}])
+    again = doubtful.duplicated([*{*_PLACE, "trial", *_content(trials), "rt"}])
     for number, count in Counter(doubtful.loc[again, "session"]).items():
         statuses[number].rows -= count
         statuses[number].notes.append(f"{count} repeated rows were counted once")
-    clashes = doubtful[~again][doubtful[~again].duplicated([*_PLACE, "trial"])].drop_duplicates("session")
+    clashes = doubtful[~again][doubtful[~again].duplicated([*_PLACE, *levels, "trial"])].drop_duplicates(
+        "session"
+    )
     for number, row, twice in clashes[["session", "row", "trial"]].itertuples(index=False):
         why = f"row {row}: trial {twice:g} is there twice with different content. Is it two sessions?"
         statuses[number].leave_out(Exclusion.CLASH, why)
     # Two people who met the face groups in opposite orders share no trial of any one group.
-    renumbered = doubtful[~again].duplicated(["session", "phase", "block", "cycle", "question", "trial"])
+    renumbered = doubtful[~again].duplicated(
+        ["session", "phase", "block", "cycle", "question", *levels, "trial"]
+    )
     suspects = doubtful["session"].isin(doubtful.loc[renumbered.index[renumbered], "session"])
     _notice_doubled_faces(doubtful[suspects & ~again], statuses, "give each trial a number of its own")
     return trials.drop(again.index[again]).reset_index(drop=True)
+
+
+def _factors(trials: pd.DataFrame) -> list[str]:
+    """In a lab's table, one face or one trial number may come once at each level."""
+    return [*factor_columns(trials).values()]
+
+
+def _content(trials: pd.DataFrame) -> list[str]:
+    return [column for column in _CONTENT if column in trials] + _factors(trials)
 
 
 def _stepping_back(session: np.ndarray, trial: np.ndarray) -> np.ndarray:
@@ -53,7 +68,11 @@ def _notice_doubled_faces(rows: pd.DataFrame, statuses: list[SessionStatus], men
         ((rows["face"] != "") | (rows["left_face"] != ""))
         & of_tasks(rows, lambda task: task.repeats_faces != "always")
     ]
-    doubled = named.duplicated([*_PLACE, *SHOWN_FACES], keep=False).groupby(named["session"]).mean()
+    doubled = (
+        named.duplicated([*_PLACE, *_factors(rows), *SHOWN_FACES], keep=False)
+        .groupby(named["session"])
+        .mean()
+    )
     why = f"most faces are there twice: is it two sessions under one ID? If not, {mend}"
     for status in (statuses[number] for number in doubled.index[doubled > 0.5]):
         if status.task in all_tasks() and task_named(status.task).repeats_faces == "never":
@@ -68,7 +87,7 @@ def leave_out_copies(trials: pd.DataFrame, statuses: list[SessionStatus]) -> Non
         return
     order = np.argsort(trials["session"].to_numpy(), kind="stable")
     bounds = np.concatenate([[0], np.bincount(trials["session"]).cumsum()])
-    hashes = pd.util.hash_pandas_object(trials[_CONTENT], index=False).to_numpy()[order]
+    hashes = pd.util.hash_pandas_object(trials[_content(trials)], index=False).to_numpy()[order]
 
     def is_copy(copy: SessionStatus, original: SessionStatus) -> bool:
         part, whole = (

@@ -22,7 +22,6 @@ from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row, rows_by_phase
 from ...protocols.templates import templates
 from ...stimuli.faceset import FaceSet
-from ...stimuli.processing.image_statistics import format_of
 from ...stimuli.study_faces import load_face_set
 from .. import tasks
 from ..steps import Step
@@ -176,9 +175,9 @@ class Setup:
 
     def cautions(self) -> Iterator[str]:
         """What would run, but is probably not what the lab means."""
-        image_format = None if self.faces.generated else format_of(self.faces)
+        image_format = None if self.faces.generated else self.faces.image_format
         shown = self.protocol.faces_in_average
-        if image_format and shown and image_format.average_of != shown:
+        if image_format and shown and image_format.averages != "none" and image_format.average_of != shown:
             yield (
                 f"{self.name} shows {shown} faces a group, but the averages are of up to "
                 f"{image_format.average_of}. Prepare the set with 'average_of: {shown}' in a --format file."

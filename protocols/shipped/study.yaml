@@ -30,3 +30,5 @@ analysis:
     rate_correction: log-linear  # or half-count, which changes only rates of 0 and 1
   face_space:
     dimensions: 6
+  # network: {include: true}  # the 1994 paper's network, which otherwise needs rating sessions
+  # representations: [pixels, shape, network 20-55, resnet.csv]  # models of the faces to test against people

@@ -68,6 +68,7 @@ def test_from_an_empty_folder_and_the_london_photographs_to_a_report(sit_at, ref
     assert user.wait() == "The study is made"
 
     user.choose("Photographs", reference / "london")
+    user.fill("Format", "1994: that paper's recognition and ratings")
     user.press("Prepare")
     assert user.wait() == "Preparing faces-1994: done", user.words
     assert "black: 5 female, 8 male" in user.rows()["faces-1994"][1]
@@ -141,7 +142,7 @@ def test_a_commands_error_is_shown_as_its_message(sit_at, study):
     user.fill("Photographs", str(study / "protocols"))
     user.fill("File-name pattern", "{group}/{face}")
     user.press("Prepare")
-    assert user.wait() == "Preparing faces-1994: there is a problem"
+    assert user.wait() == "Preparing faces-masked: there is a problem"
     assert user.console.job.output.toPlainText().endswith("holds no JPEG, PNG, TIFF or BMP images.")
 
 

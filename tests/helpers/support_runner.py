@@ -7,7 +7,8 @@ import random
 import re
 import shutil
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
@@ -19,8 +20,10 @@ from facespace.experiments.session.runner import Runner
 from facespace.experiments.session.start import begin, resume
 from facespace.experiments.simulation.simulated_input import NoScreen
 from facespace.experiments.steps import Press
+from facespace.experiments.visits.sitting import attend
 from facespace.protocols.study import Study
 from facespace.protocols.templates import protocol_text
+from support import edit
 
 
 class Crash(BaseException):
@@ -97,15 +100,44 @@ def crash_at(row):
 def sit(root, protocol, participant=None, group="A", sitter=None, resuming=False, session_id=None):
     """As `facespace run` does it, with all its checks. A crash is a kill, after which nothing is tidied."""
     study, sitter = Study.open(root), sitter or Sitter()
+    with _killed_by_a_crash():
+        if resuming:
+            return resume(study, protocol, participant, None, "real", lambda display: sitter, session_id)
+        return begin(study, protocol, participant, group, "real", lambda display: sitter)
+
+
+def come(root, visit, participant=None, group="A", sitter=None, resuming=False, confirm=None):
+    """The same for a visit."""
+    sitter = sitter or Sitter()
+    with _killed_by_a_crash():
+        return attend(
+            Study.open(root), visit, participant, group, "real", lambda _: sitter, confirm, resuming
+        )
+
+
+@contextmanager
+def _killed_by_a_crash():
     close = SafeSessionWriter.close
 
     def unless_killed(writer):
         return writer._copier.shutdown() if isinstance(sys.exception(), Crash) else close(writer)
 
     with patch.object(SafeSessionWriter, "close", unless_killed), suppress(Crash):
-        if resuming:
-            return resume(study, protocol, participant, None, "real", lambda display: sitter, session_id)
-        return begin(study, protocol, participant, group, "real", lambda display: sitter)
+        yield
+
+
+class Calendar:
+    """Moves the time of day that records and visits go by."""
+
+    def __init__(self, monkeypatch):
+        self.hours, calendar = 0, self
+
+        class Later(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(tz) + timedelta(hours=calendar.hours)
+
+        monkeypatch.setattr("facespace.data.recording.session.datetime", Later)
 
 
 def resave(file, separator=",", encoding="utf-8"):
@@ -166,4 +198,18 @@ def small_study(root):
     (root / "protocols/recognition.yaml").write_text(
         protocol_text("recognition", short=True), encoding="utf-8"
     )
+    return root
+
+
+def study_with_visits(root, protocols, **settings):
+    """A small study. `protocols` has, by name, the short protocol that each copies and its changes."""
+    small_study(root)
+    for file in root.glob("protocols/*"):
+        file.unlink()
+    for name, (shipped, changes) in protocols.items():
+        (file := root / f"protocols/{name}.yaml").write_text(
+            protocol_text(shipped, short=True), encoding="utf-8"
+        )
+        edit(file, **{"excludes": []} | changes)
+    edit(root / "study.yaml", **settings)
     return root
