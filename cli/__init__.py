@@ -6,7 +6,7 @@ import typer
 
 from ..common.errors import FacespaceError
 from ..common.progress import obey_console
-from . import analyze, power, run, sessions, stimuli, study
+from . import analyze, describe, power, run, sessions, stimuli, study
 from .arguments import expand_paths_of
 from .console import start
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(study.demo, study.init, study.check),
+    *(study.demo, study.init, study.check, describe.describe),
     *(start.console, run.run, run.simulate, sessions.status),
     *(sessions.note, sessions.correct, sessions.abandon, sessions.withdraw, sessions.amend),
     *(analyze.analyze, power.power),
