@@ -6,6 +6,9 @@ SOURCES = (
     "Arvesen, J. N. (1969). Jackknifing U-statistics. Annals of Mathematical Statistics, 40, 2076–2100.",
     "Bartlett, M. S. (1950). Tests of significance in factor analysis. British Journal of Statistical "
     "Psychology, 3, 77–85.",
+    "Box, G. E. P. (1954). Some theorems on quadratic forms applied in the study of analysis of variance "
+    "problems, II. Effects of inequality of variance and of correlation between errors in the two-way "
+    "classification. Annals of Mathematical Statistics, 25, 484–498.",
     "Byatt, G., & Rhodes, G. (2004). Identification of own-race and other-race faces: Implications for the "
     "representation of race in face space. Psychonomic Bulletin & Review, 11, 735–741.",
     "Carroll, J. D., & Chang, J.-J. (1970). Analysis of individual differences in multidimensional scaling "
@@ -35,6 +38,9 @@ SOURCES = (
     "23, 187–200.",
     "Kruskal, J. B. (1964). Multidimensional scaling by optimizing goodness of fit to a nonmetric "
     "hypothesis. Psychometrika, 29, 1–27.",
+    "Leys, C., Ley, C., Klein, O., Bernard, P., & Licata, L. (2013). Detecting outliers: Do not use standard "
+    "deviation around the mean, use absolute deviation around the median. Journal of Experimental Social "
+    "Psychology, 49, 764–766.",
     "Mantel, N. (1967). The detection of disease clustering and a generalized regression approach. Cancer "
     "Research, 27, 209–220.",
     "Nili, H., Wingfield, C., Walther, A., Su, L., Marslen-Wilson, W., & Kriegeskorte, N. (2014). A toolbox "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageChops
 
 from ...protocols.display import Display
 from ...stimuli.faceset import FaceSet
@@ -13,6 +13,7 @@ from .text_panels import BACKGROUND
 
 SCREEN = 1920, 1080
 MOST_OF_A_PHASE = 4
+_MARGIN = 30
 
 
 class Frame(NamedTuple):
@@ -39,11 +40,24 @@ def storyboard(
         phase = trial.rows[0]["phase"]
         name = ", ".join([phase.replace("_", " "), *(trial.rows[0][factor] for factor in factors)])
         examples.setdefault(phase, {}).setdefault(name, trial)
-    return {
+    frames = {
         name: [Frame(words, painted(view)) for words, view in _views(trial)]
         for trials in examples.values()
         for name, trial in sorted(trials.items())[:MOST_OF_A_PHASE]
     }
+    used = _in_use([frame.picture for row in frames.values() for frame in row])
+    return {
+        name: [Frame(words, picture.crop(used)) for words, picture in row] for name, row in frames.items()
+    }
+
+
+def _in_use(screens: list[Image.Image]) -> tuple[int, int, int, int]:
+    """The middle of the screen, as far as anything is ever shown in it. Words are small enough in print."""
+    blank = Image.new("RGB", SCREEN, BACKGROUND)
+    boxes = [box for screen in screens if (box := ImageChops.difference(screen, blank).getbbox())]
+    side = min(SCREEN[0] // 4, *(min(left, SCREEN[0] - right) for left, _, right, _ in boxes)) - _MARGIN
+    top, bottom = min(box[1] for box in boxes) - _MARGIN, max(box[3] for box in boxes) + _MARGIN
+    return max(side, 0), max(top, 0), SCREEN[0] - max(side, 0), min(bottom, SCREEN[1])
 
 
 def _views(trial: Trial) -> Iterator[tuple[str, View]]:
@@ -57,8 +71,7 @@ def _views(trial: Trial) -> Iterator[tuple[str, View]]:
     if trial.duration is None:
         yield "until the answer", shown
     else:
-        yield f"{trial.duration:g} s" + " at most" * (not fixed), shown
-        yield from [] if fixed else [("until the answer, if none came", between)]
+        yield "until the answer, at most " * (not fixed) + f"{trial.duration:g} s", shown
     if trial.feedback_duration and trial.judge:
         key, judged = next(iter(trial.judge.items()))
         marked = shown._replace(chosen=(key,), feedback=judged.feedback, right=judged.right)

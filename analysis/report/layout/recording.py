@@ -68,7 +68,10 @@ class _Recorder(RendererBase):
         self._keep(gc, _text, (x, y), (s, prop, angle, ismath, mtext))
 
     def draw_image(self, gc: Any, x: float, y: float, im: Any, transform: Any = None) -> None:
-        self._keep(gc, _image, (x, y), np.array(im), transform and transform.frozen())
+        if transform is None:
+            self._keep(gc, _image, (x, y), np.array(im))
+        else:
+            self._keep(gc, _image, *_at_full_resolution(im, transform.transform([(0, 0), (1, 1)]) + (x, y)))
 
     def flipy(self) -> bool:
         return False
@@ -80,7 +83,7 @@ class _Recorder(RendererBase):
         return DPI / _POINTS
 
     def option_scale_image(self) -> bool:
-        return True
+        return True  # Pillow resizes many times as fast as matplotlib
 
 
 class _Playback(Artist):
@@ -123,24 +126,14 @@ def _text(place: tuple[float, float], text: tuple, renderer: Any, gc: Any, scale
     renderer.draw_text(gc, x, renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y, *text)
 
 
-def _image(
-    corner: tuple[float, float],
-    pixels: np.ndarray,
-    spread: Transform | None,
-    renderer: Any,
-    gc: Any,
-    scale: Affine2D,
-) -> None:
-    """`spread` takes the unit square to the image's place. Without it the pixels are already at `DPI`."""
-    if spread is None:
-        renderer.draw_image(gc, *scale.transform(corner), pixels)
-    elif renderer.option_scale_image():
-        renderer.draw_image(gc, *corner, pixels, spread)
-    else:
-        ends = scale.transform(spread.transform([(0, 0), (1, 1)]) + corner).round().astype(int)
-        across, up = ends[1] - ends[0]
-        turned = Image.fromarray(pixels[:: np.sign(up) or 1, :: np.sign(across) or 1])
-        cells = abs(across) > 4 * turned.width  # of a matrix, which must keep their edges
-        size = max(1, abs(across)), max(1, abs(up))
-        resized = turned.resize(size, Image.Resampling.NEAREST if cells else Image.Resampling.BILINEAR)
-        renderer.draw_image(gc, *ends.min(axis=0), np.array(resized))
+def _image(corner: tuple[float, float], pixels: np.ndarray, renderer: Any, gc: Any, scale: Affine2D) -> None:
+    renderer.draw_image(gc, *scale.transform(corner), pixels)
+
+
+def _at_full_resolution(pixels: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bottom left corner and the pixels of an image whose first and last pixels lie at the `ends`."""
+    across, up = ((ends[1] - ends[0]) * DPI / _POINTS).round().astype(int)
+    turned = Image.fromarray(pixels[:: np.sign(up) or 1, :: np.sign(across) or 1])
+    cells = abs(across) > 3 * turned.width  # of a matrix, which must keep their edges
+    resampling = Image.Resampling.NEAREST if cells else Image.Resampling.BILINEAR
+    return ends.min(axis=0), np.array(turned.resize((abs(across) or 1, abs(up) or 1), resampling))
