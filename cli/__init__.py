@@ -1,5 +1,7 @@
 """The `facespace` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -31,6 +33,8 @@ expand_paths_of(app)
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and plans make many objects and no garbage, so 700 only costs time
+    atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     obey_console()

@@ -24,6 +24,8 @@ SOURCES = (
     "Dorfman, D. D., & Alf, E. (1969). Maximum-likelihood estimation of parameters of signal-detection "
     "theory and determination of confidence intervals: Rating-method data. Journal of Mathematical "
     "Psychology, 6, 487–496.",
+    "Hacker, M. J., & Ratcliff, R. (1979). A revised table of d′ for M-alternative forced choice. Perception "
+    "& Psychophysics, 26, 168–170.",
     "Hall, P. (1988). On symmetric bootstrap confidence intervals. Journal of the Royal Statistical Society "
     "B, 50, 35–45.",
     "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on estimated values "

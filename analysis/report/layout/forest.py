@@ -57,7 +57,9 @@ def _figure(scales: Scales) -> Figure:
             y += _LINE * (title.count("\n") + 1)
         top = y
         largest = max(abs(end) for each in findings for end in (each.ci_low, each.ci_high))
-        reach = MaxNLocator(2, steps=[1, 2, 2.5, 4, 5, 10]).tick_values(0, largest or 1)[-1]
+        reach = MaxNLocator(1, steps=[1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10]).tick_values(0, largest or 1)[
+            -1
+        ]
         for each in findings:
             words = wrapped(shorten(part.gist(each)[0], 220, placeholder="…"), _WORDS)
             height = _LINE * (words.count("\n") + 1.4)
@@ -84,7 +86,7 @@ def _figure(scales: Scales) -> Figure:
             size=6.5,
             color=GREY,
         )
-        y += _LINE
+        y += 1.3 * _LINE
     axes.plot(*np.transpose(rules), color=GREY, linewidth=0.6)
     axes.plot(*np.transpose(bars), color=OWN)
     for reliable, some in points.items():

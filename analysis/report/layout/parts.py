@@ -29,7 +29,7 @@ LEADING = (
 )
 MOST_IN_OPENING = 6
 # A colon or a bracket that numbers follow, or the end of the first sentence.
-_NUMBERS = re.compile(r": (?=[^:.]{0,30}[\d.−]\d)| \((?=[^()]*(\.\d|\d%))|(?<=\.) (?=[A-Z])")
+_NUMBERS = re.compile(r"(?<!\)): (?=[^:]*\.\d)| \((?=[^()]*(\.\d|\d%))|(?<=\.) (?=[A-Z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,18 +99,18 @@ class Part:
     def other_findings(self, stage: Stage) -> list[Finding]:
         return [each for each in stage.result.findings if not any(_among(each, q) for q in self.questions)]
 
-    @cached_property
-    def _main(self) -> list[Plot | Table]:
-        stages = dict.fromkeys([*(answer.stage for answer in self.answers()), *self.stages])
-        return [block for stage in stages for block in stage.main]
+    @property
+    def in_order(self) -> list[Stage]:
+        """Those with the leading findings first."""
+        return [*dict.fromkeys([*(answer.stage for answer in self.answers()), *self.stages])]
 
     @property
     def plots(self) -> list[Plot]:
-        return [each for each in self._main if isinstance(each, Plot)]
+        return [each for stage in self.in_order for each in stage.main if isinstance(each, Plot)]
 
     @property
     def tables(self) -> list[Table]:
-        return [each for each in self._main if isinstance(each, Table)]
+        return [each for stage in self.in_order for each in stage.main if isinstance(each, Table)]
 
 
 def _among(finding: Finding, findings: Iterable[Finding]) -> bool:

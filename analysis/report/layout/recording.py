@@ -71,7 +71,9 @@ class _Recorder(RendererBase):
         if transform is None:
             self._keep(gc, _image, (x, y), np.array(im))
         else:
-            self._keep(gc, _image, *_at_full_resolution(im, transform.transform([(0, 0), (1, 1)]) + (x, y)))
+            self._keep(
+                gc, _image, *_at_full_resolution(im, np.add(transform.transform([(0, 0), (1, 1)]), (x, y)))
+            )
 
     def flipy(self) -> bool:
         return False

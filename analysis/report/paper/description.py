@@ -12,7 +12,7 @@ from PIL import Image
 from ....data.results_folder import replace_output
 from ....protocols.study import StudySettings
 from ..blocks import Plot, Section, Table, Text
-from ..figures import PAGE, in_words, wrapped
+from ..figures import PAGE, in_words
 from ..layout.opening import GENERATED, chosen_title
 from ..layout.saving import pictures
 from ..page import files_beside, rendered
@@ -40,7 +40,7 @@ def write_description(settings: StudySettings, protocols: Sequence[Planned], fol
             f"screens_{each.procedure.name}",
             partial(_figure, each.storyboard),
             f"The screens of the {each.procedure.name} protocol. Each row is one trial, from left to "
-            f"right. A "
+            f"right, without the empty edges of the screen. A "
             f"session has {each.summary}.",
         )
         for each in protocols
@@ -74,7 +74,8 @@ def write_description(settings: StudySettings, protocols: Sequence[Planned], fol
 def _figure(storyboard: Storyboard) -> Figure:
     across = max(3, *map(len, storyboard.values()))
     width = (PAGE - _GAP) / across - _GAP
-    height = width * 9 / 16
+    _, first = next(iter(storyboard.values()))[0]
+    height = width * first.height / first.width
     row = _HEADING + height + _WORDS
     figure = Figure((PAGE, row * len(storyboard)))
     axes = figure.add_axes((0, 0, 1, 1))
@@ -84,11 +85,11 @@ def _figure(storyboard: Storyboard) -> Figure:
         for column, (words, picture) in enumerate(frames):
             left = _GAP + column * (width + _GAP)
             extent = left, left + width, top + height, top
-            axes.imshow(np.asarray(picture.reduce(2)), extent=extent, interpolation="none")
+            axes.imshow(np.asarray(picture), extent=extent, interpolation="none")
             axes.text(
                 left + width / 2,
                 top + height + 0.03,
-                wrapped(words, 2 * width),
+                words,
                 ha="center",
                 va="top",
                 size=7,

@@ -6,11 +6,12 @@ from ...published.references import cited_in
 from ...wording import joined
 from ..blocks import Plot, Section, Table, Text
 from ..layout.parts import Part, Stage
+from .text import paragraphs
 
 
 def results_section(parts: Sequence[Part], numbers: Mapping[Plot | Table, str]) -> Section:
     return Section(
-        "Results", [text for part in parts for stage in part.stages for text in _told(stage, numbers)]
+        "Results", [text for part in parts for stage in part.in_order for text in _told(stage, numbers)]
     )
 
 
@@ -20,7 +21,7 @@ def _told(stage: Stage, numbers: Mapping[Plot | Table, str]) -> Iterator[Text]:
     if sentences := [*(result.apa or dict.fromkeys(finding.text for finding in result.findings))]:
         sentences += [f"See {joined(numbers[each] for each in stage.main)}."] if stage.main else []
         sentences += [f"[To consider: {caution}]" for caution in result.cautions]
-        yield Text(" ".join(sentences), result.title)
+        yield from paragraphs(sentences, result.title)
 
 
 def references_section(sections: Iterable[Section]) -> Section:

@@ -46,8 +46,9 @@ def stimuli(procedures: Sequence[Procedure]) -> Iterator[list[str]]:
 
 
 def _source(face_set: FaceSet) -> list[str]:
-    source = "the source of the images, and " * (not (face_set.folder / CREDIT_FILE).is_file())
-    return [] if face_set.generated else [gap(source + "how the people in them were chosen and grouped")]
+    source = "the reference for" if (face_set.folder / CREDIT_FILE).is_file() else "the source of"
+    what = f"{source} the images, and how the people in them were chosen and grouped"
+    return [] if face_set.generated else [gap(what)]
 
 
 def _faces_shown(procedure: Procedure) -> str:

@@ -14,7 +14,7 @@ from ...wording import joined
 from ..blocks import Section, Text
 from . import materials, people, procedure
 from .recorded import Procedure, Sessions, by_protocol
-from .text import gap
+from .text import gap, paragraphs
 
 
 def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[Sessions] = ()) -> Section:
@@ -33,7 +33,7 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
         "Practice and interrupted trials were not analysed, and unanswered trials were treated as missing.",
     ]
     choices = dict.fromkeys(choice for result in results for choice in result.choices)
-    paragraphs = [
+    topics = [
         ("Participants", people.participants(batch)),
         *(("Stimuli", each) for each in (*materials.stimuli(procedures), *unrecorded)),
         ("Apparatus", materials.apparatus(batch)),
@@ -46,9 +46,8 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
         ),
         *((_heading(each.name, len(recorded)), procedure.as_run(each)) for each in recorded),
         ("Amendments", (sentence for each in recorded for sentence in procedure.amendments(each))),
-        ("Analysis", [*analysis, *choices]),
     ]
-    return Section("Method", [*_written(paragraphs)])
+    return Section("Method", [*_written(topics), *paragraphs([*analysis, *choices], "Analysis")])
 
 
 def planned_sections(settings: StudySettings, procedures: Sequence[Procedure]) -> list[Section]:
@@ -102,10 +101,10 @@ def _heading(name: str, protocols: int) -> str:
     return "Procedure" + f": {name}" * (protocols > 1)
 
 
-def _written(paragraphs: Iterable[tuple[str, Iterable[str]]]) -> Iterator[Text]:
+def _written(topics: Iterable[tuple[str, Iterable[str]]]) -> Iterator[Text]:
     """Those that have words. A heading is not repeated."""
     last = ""
-    for heading, sentences in paragraphs:
+    for heading, sentences in topics:
         if text := " ".join(sentences):
             yield Text(text, "" if heading == last else heading)
             last = heading

@@ -59,6 +59,10 @@ def as_run(sessions: Sessions) -> Iterator[str]:
     if delays := sorted(status.delay for status in statuses if math.isfinite(status.delay)):
         ends = " to ".join(dict.fromkeys(map(in_units, (delays[0], delays[-1]))))
         yield f"As measured, the test began {ends} after the last face was learned."
+    rows = sessions.batch.trials
+    onsets = rows.loc[rows["session"].isin([status.number for status in statuses]), ["session", "onset"]]
+    if sessions.procedure and math.isfinite(length := onsets.groupby("session")["onset"].max().median()):
+        yield f"The median session took {in_units(length)} up to its last trial."
 
 
 def _from_trials(sessions: Sessions) -> Iterator[str]:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from ..blocks import Text
+
+_LONG = 700  # letters, past which a paragraph ends
 # A gap; a statistic; and, in a reference, the journal and its volume.
 _STYLED = re.compile(
     r"(?P<gap>\[To (?:add|consider): .*?\](?= |$))"
@@ -29,6 +32,17 @@ def styled(text: str) -> Iterator[tuple[str, Literal["plain", "italic", "gap"]]]
         yield found[0], "gap" if found["gap"] else "italic"
         start = found.end()
     yield text[start:], "plain"
+
+
+def paragraphs(sentences: Iterable[str], heading: str) -> Iterator[Text]:
+    """Of a length that can be read, with the heading on the first. A pointer or a gap starts none."""
+    texts: list[str] = []
+    for sentence in sentences:
+        if texts and (len(texts[-1]) < _LONG or sentence.startswith(("See ", "["))):
+            texts[-1] += f" {sentence}"
+        else:
+            texts.append(sentence)
+    return (Text(text, "" if place else heading) for place, text in enumerate(texts))
 
 
 def counted(count: int, thing: str) -> str:
