@@ -2,15 +2,17 @@
 
 import platform
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
+from ..common.forks import side_by_side
 from ..common.parallel import workers
 from ..protocols.own_groups import own_groups
 from ..protocols.study import Study
@@ -24,9 +26,10 @@ from .screening.flow import participants
 from .screening.load import Batch, load_batch
 from .screening.selection import kind_asked
 
-_LIBRARIES = ("facespace", "numpy", "scipy", "pandas", "gpboost")
+_LIBRARIES = ("facespace", "numpy", "scipy", "pandas")
 
 Paths = str | Path | Iterable[str | Path]
+Finish = Callable[[list[Result]], list[Result]]  # what else is done to results, where they were made
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,19 +76,39 @@ def analyze(
     return analyse_batch(batch, scheduler)
 
 
-def analyse_batch(batch: Batch, scheduler: str | None = None) -> Analysis:
-    dataset = cache(
-        lambda samples: batch.dataset([status for sample in samples for status in sample.included])
-    )
+def analyse_batch(batch: Batch, scheduler: str | None = None, finish: Finish | None = None) -> Analysis:
+    """With `finish`, tasks that share no fits are analysed side by side. It must give what pickles."""
     planned = [*runs(batch.samples)] if batch.included else []
-    with workers(scheduler):
+    datasets = {
+        samples: batch.dataset([status for sample in samples for status in sample.included])
+        for samples in {run.samples for run in planned}
+    }
+    families: dict[str, list[Run]] = defaultdict(list)
+    for run in planned:
+        if any(sample.included and _family(sample.task) == _family(run.task) for sample in batch.samples):
+            families[_family(run.task)].append(run)
+
+    def stages(some: list[Run]) -> list[Result]:
         results = [
-            _named(result, run) for run in planned for result in run_stages(dataset(run.samples), [run.task])
+            _named(result, run) for run in some for result in run_stages(datasets[run.samples], [run.task])
         ]
-        datasets = [(run.task, dataset(run.samples)) for run in planned]
-        results += [across_tasks(batch, datasets)] if planned else []
-    factors = [*dict.fromkeys(factor for task, data in datasets for factor in data.factors_of(task))]
-    return Analysis(batch, results, participants(batch), provenance(batch), _tidy_trials(batch), factors)
+        return finish(results) if finish else results
+
+    jobs = [partial(stages, some) for some in families.values()]
+    # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
+    with workers(scheduler), threadpool_limits(1):
+        done = side_by_side(jobs) if finish and not scheduler else [job() for job in jobs]
+        used = [(run.task, datasets[run.samples]) for run in planned]
+        results = [
+            *(result for results in done for result in results),
+            *([across_tasks(batch, used)] if used else []),
+        ]
+        factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
+        return Analysis(batch, results, participants(batch), provenance(batch), _tidy_trials(batch), factors)
+
+
+def _family(task: str) -> str:
+    return task_named(task).joined_with or task
 
 
 def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,6 @@
 """What a report is made of. All text is plain: the page escapes it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -39,7 +39,8 @@ class Plot:
     """Shown, and saved in figures/ under its name."""
 
     name: str
-    figure: "Callable[[], Figure] | Figure"  # called only when the figure is saved, in the report's style
+    # What makes it, in the report's style and only when it is saved. After that, its file in each format.
+    figure: "Callable[[], Figure] | Mapping[str, bytes]"
     caption: str
     main: bool = False  # first in its protocol's part, and in the Word file
 

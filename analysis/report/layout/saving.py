@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -22,16 +22,22 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
 
 
-def pictures(plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "") -> dict[str, bytes]:
+def pictures(plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "") -> Mapping[str, bytes]:
     """The figure in each format. A `stamp` is written on it, and so goes wherever the figure does."""
+    if isinstance(plot.figure, Mapping):
+        return plot.figure
     with rc_context(STYLE), warnings.catch_warnings():
         # No font here has the letters of some group's name. The page and the SVG take the browser's.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = plot.figure() if callable(plot.figure) else plot.figure
+        figure = plot.figure()
         if stamp:
             figure.supxlabel(stamp, x=0.995, ha="right", size=6.5, color=GREY)
-        playback = recorded(figure)
-        return {each: _saved(playback, each) for each in formats}
+        return in_formats(figure, formats)
+
+
+def in_formats(figure: Figure, formats: Iterable[str]) -> dict[str, bytes]:
+    playback = recorded(figure)
+    return {each: _saved(playback, each) for each in formats}
 
 
 def _saved(figure: Figure, form: str) -> bytes:

@@ -1,0 +1,74 @@
+"""Unlike jobs at the same time, in copies of this process, which have nothing to import or to be sent."""
+
+import io
+import multiprocessing
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, redirect_stderr
+from contextvars import Context
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+
+from .errors import FacespaceError
+
+T = TypeVar("T")
+
+
+def free_cores() -> int:
+    """Windows cannot fork, and macOS cannot do so safely. A copy makes no copies of its own."""
+    return cpu_count() if sys.platform == "linux" and not multiprocessing.parent_process() else 1
+
+
+def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """What each job gives. The last is done here, and the others' results must survive pickling.
+
+    >>> side_by_side([lambda: 1, lambda: 2])
+    [1, 2]
+    """
+    if len(jobs) < 2 or free_cores() < 2:
+        return [job() for job in jobs]
+    with ExitStack() as copies:
+        pipes = [_start(job, copies) for job in jobs[:-1]]
+        last = jobs[-1]()
+        return [*map(_collect, pipes), last]
+
+
+def _start(job: Callable[[], Any], copies: ExitStack) -> Connection:
+    fork: Any = multiprocessing.get_context("fork")
+    ours, theirs = fork.Pipe(duplex=False)
+    copy = fork.Process(target=_work, args=(job, ours, theirs))
+    with theirs, warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # of the libraries' idle threads
+        copy.start()
+    for ending in ours.close, copy.join, copy.kill:
+        copies.callback(ending)
+    return ours
+
+
+def _work(job: Callable[[], Any], unused: Connection, pipe: Connection) -> None:
+    """With no workers of its own, and no progress bar to cross that of the process that waits."""
+    unused.close()  # or it would wait for ever to send, if that process were killed
+    with redirect_stderr(said := io.StringIO()):
+        try:
+            outcome = Context().run(job)
+        except BaseException as error:
+            error.add_note(traceback.format_exc())
+            outcome = error
+        pipe.send((outcome, said.getvalue()))
+
+
+def _collect(pipe: Connection) -> Any:
+    try:
+        outcome, said = pipe.recv()
+    except EOFError as error:
+        raise FacespaceError(
+            "A part of the work stopped without a result. Memory may have run out."
+        ) from error
+    sys.stderr.write(said)
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome
