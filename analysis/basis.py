@@ -17,7 +17,7 @@ _TOPICS = {
     "dimension_weights": "raters' weights",
     "space_predicts_naming": "distances and errors",
     "predicted_advantage": "predicted hits",
-    "race_feature": "the race-feature hypothesis",
+    "race_feature": "the group-feature hypothesis",
 }
 
 

@@ -39,7 +39,9 @@ class Effect(NamedTuple):
         """It is as weak as its weakest score."""
         first, *others = self.agreeing.values()
         if self.means.size == 2 ** len(self.levels):
-            return jointly(first.as_t, *(each.as_t for each in others))
+            # The scores' units differ, so each t is put in the first's before the intervals are joined.
+            quoted, rest = first.as_t, (each.as_t for each in others)
+            return jointly(quoted, *(TTest(each.t * quoted.se, quoted.se, each.df) for each in rest))
         return Estimate(p=float(np.max([each.p for each in (first, *others)])))
 
 

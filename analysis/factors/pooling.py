@@ -10,7 +10,7 @@ from ..wording import joined
 
 
 def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list[Result]:
-    """The results, which rest on the trials of these tasks. Their claims carry the limit with them."""
+    """For results that rest on these tasks' trials. Each says so in its claims, or else in a caution."""
     factors = {name: levels for task in tasks for name, levels in data.factors_of(task).items()}
     factors = {name: levels for name, levels in factors.items() if len(levels) > 1}
     if not factors:
@@ -20,13 +20,14 @@ def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list
     limit = f" This pools over {names}."
 
     def noted(result: Result) -> Result:
+        claims = any(each.verdict != Verdict.NO_BASIS for each in result.findings)
         return replace(
             result,
             findings=[
                 each if each.verdict == Verdict.NO_BASIS else replace(each, text=each.text + limit)
                 for each in result.findings
             ],
-            cautions=[f"These results pool over the levels of {every}.", *result.cautions],
+            cautions=[*[f"These results pool over the levels of {every}."] * (not claims), *result.cautions],
             apa=[sentence + limit for sentence in result.apa],
         )
 

@@ -40,8 +40,17 @@ def effect_finding(term: Collection[str], effect: Effect, measure: Measure, who:
     name, labels = about(term, measure)
     among = f", among {observers_named(who)}" * bool(who)
     opening = f"In {label(measure.name)}{among}, {term_named(term)}"
-    ending = f"{_pattern(effect, measure)}{_ending(effect, measure)}"
-    claim = Claim(opening, "is reliable", "is reliable", "is not reliable", _ALIKE, ending)
+    what, levels, means = _pattern(effect)
+    ending = _ending(effect, measure)
+    if means.size <= 8:
+        cells = zip(means.ravel(), product(*levels), strict=True)
+        values = joined(f"{_value(mean, measure)} for {' with '.join(cell)}" for mean, cell in cells)
+        ending += f" {what[0].upper()}{what[1:]} is {values}."
+    higher, lower = (
+        "is reliable" + f", with {what} {way} for {levels[0][1]}" * (means.size == 2)
+        for way in ("higher", "lower")
+    )
+    claim = Claim(opening, higher, lower, "is not reliable", _ALIKE, ending)
     return tested(name, effect.test, claim, 0, observer_group=who, **labels)
 
 
@@ -49,7 +58,7 @@ def difference_finding(effect: Effect, measure: Measure, observers: str, factor:
     """Of two face groups in one observer group, at one level of a factor or else over all."""
     (second, first), values = effect.levels[FACE_GROUP], [_value(each, measure) for each in effect.means]
     own = (second, first) == OTHER_AND_OWN
-    where = f", at {factor.replace('_', ' ')} {level}" * bool(factor)
+    where = f", at {_level(factor, level)}" * bool(factor)
     claim = Claim(
         f"Among {observers_named(observers)}{where}, {label(measure.name)} for {first} faces",
         "is higher than",
@@ -68,35 +77,28 @@ def difference_finding(effect: Effect, measure: Measure, observers: str, factor:
 def with_anova(finding: Finding, effect: Effect) -> str:
     """For a paper, whose readers will look for the usual F."""
     test = next(iter(effect.classical.values()))
-    size = f", ηp² = {bounded(partial_eta_squared(test))}"
-    return f"{finding.text} Over people alone, {_f(test)}{size}."
+    if math.isnan(test.p):
+        return finding.text
+    return f"{finding.text} Over people alone, {_f(test)}, ηp² = {bounded(partial_eta_squared(test))}."
 
 
 def partial_eta_squared(test: EffectTest) -> float:
     return float(test.f * test.df1 / (test.f * test.df1 + test.df2))
 
 
-def _pattern(effect: Effect, measure: Measure) -> str:
-    """The means, or with face group the differences between its two levels, if there are few enough."""
+def _pattern(effect: Effect) -> tuple[str, list[list[str]], np.ndarray]:
+    """The means at each level, or in an interaction with two face groups, the differences between those."""
     levels, means, what = dict(effect.levels), effect.means, "the mean"
     if len(levels) > 1 and len(groups := levels.get(FACE_GROUP, ())) == 2:
-        means = np.diff(means, axis=list(levels).index(FACE_GROUP)).squeeze()
-        what = f"{groups[1]} less {groups[0]} faces"
+        means = np.diff(means, axis=list(levels).index(FACE_GROUP))
+        what = f"the score for {groups[1]} less {groups[0]} faces"
         del levels[FACE_GROUP]
-    if means.size > 8:
-        return ""
-    named = [
-        [
-            observers_named(each) if name == OBSERVER_GROUP else f"{each}{' faces' * (name == FACE_GROUP)}"
-            for each in some
-        ]
-        for name, some in levels.items()
-    ]
-    cells = (
-        f"{_value(mean, measure)} for {' with '.join(cell)}"
-        for mean, cell in zip(means.ravel(), product(*named), strict=True)
-    )
-    return f": {what} is {joined(cells)}"
+    return what, [[_level(name, each) for each in some] for name, some in levels.items()], means
+
+
+def _level(factor: str, level: str) -> str:
+    special = {OBSERVER_GROUP: observers_named(level), FACE_GROUP: f"{level} faces"}
+    return special.get(factor, f"{factor.replace('_', ' ')} = {level}")
 
 
 def _ending(effect: Effect, measure: Measure) -> str:
@@ -111,13 +113,12 @@ def _ending(effect: Effect, measure: Measure) -> str:
     else:
         text = f" (over {effect.over}, {_f(*tests.values())})."
     if not direction(test) and (found := [label(name) for name in tests if tests[name].p < ALPHA]):
-        text += f" It shows in {joined(found)}, but the tests do not all agree, so it may come of the scale."
+        text += f" It shows in {joined(found)}, but the tests do not all agree"
+        text += ", so it may come of the scale." if len(effect.levels) > 1 else "."
     return text
 
 
 def _f(test: EffectTest) -> str:
-    if math.isnan(test.p):
-        return "there is no test"
     df = ", ".join(degrees(float(each)) for each in (test.df1, test.df2))
     return f"F({df}) = {number(float(test.f))}, {p_value(float(test.p))}"
 

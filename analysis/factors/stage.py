@@ -87,6 +87,11 @@ def by_cell(
                     lacks=f"The factors {joined(varied or [FACE_GROUP])} cannot be analysed: {error}.",
                 )
             ]
+        if scores["value"].isna().all():
+            tested.cautions.append(
+                f"Nobody has enough answers in any cell for a score in {label(measure.name)}."
+            )
+            continue
         people.append((measure, scores, varied))
         kinds = [
             f"{joined(some)} {kind} people"
@@ -102,7 +107,7 @@ def by_cell(
                 "is pulled towards 0, and so are these means and differences. The pooled scores are not."
             )
     if not people:
-        return []
+        return [Result(f"{title} by cell", lacks=tested.cautions[-1])] if used else []
     tables = filled(
         cell_means=stacked(({"measure": m.name}, _means(scores, some)) for m, scores, some in people),
         factor_tests=tested.effects,

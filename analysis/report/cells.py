@@ -59,6 +59,7 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
     width = 3.2 if len(cells) <= 4 else 6.5
     figure, axes = panels(across, -(-len(observers) // across), (width, 2.6))
     for axis, name in zip(axes, observers, strict=False):
+        axis.sharey(axes[0])
         theirs = means.table.loc[means.table["observer_group"] == name]
         looks = face_looks(means.table["face_group"], own_groups[name] if len(observers) == 1 else "")
         for place, (group, look) in enumerate(looks.items()):
@@ -68,7 +69,6 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
             axis.errorbar(*np.insert(points, range(run, len(cells), run), np.nan, axis=1), **look)
         ticks = ["\n".join(wrapped(level, width / len(cells)) for level in cell[::-1]) for cell in cells]
         axis.set_xticks(places, ticks)
-        axis.sharey(axes[0])
         unit = f" ({means.measure.unit.strip()})" * bool(means.measure.unit)
         own = f" (own group: {own_groups[name]})" * (own_groups[name] not in ("", name))
         axis.set(

@@ -1,7 +1,7 @@
 """A batch of files, read, screened and made into a dataset, with the status of every one."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,13 +20,13 @@ from ...data.loading.read_trials import read_trials
 from ...data.loading.validate import clean
 from ...data.recording.ledgers import AMENDMENTS, WITHDRAWN, ledger_files, read_ledger
 from ...data.recording.registry import recover_backups
-from ...data.recording.session import Event
+from ...data.recording.session import Event, ShownImage
 from ...protocols.analysis_options import AnalysisOptions
 from ...protocols.own_groups import NO_OWN_GROUP, own_groups, renamed_own
 from ...protocols.study import QualityRules, Study
 from ...protocols.tasks import all_tasks, task_named
 from ...protocols.tasks.base import USUAL_RANGES, declines
-from ...stimuli.faceset import FaceSet
+from ...stimuli.faceset import IN_COLOUR, FaceSet
 from ...stimuli.study_faces import load_face_set
 from ..dataset import Dataset
 from . import selection
@@ -136,9 +136,7 @@ class Batch:
         """The set that the sessions showed. For tables that do not say, the only one with all their faces."""
         designs = dict.fromkeys(filter(None, map(self.records.design, statuses)))
         if images := {image for design in designs for image in design.images}:
-            holding = (
-                faces for faces in self.face_sets if all(faces.hashes.get(i[:2]) == i.sha256 for i in images)
-            )
+            holding = (faces for faces in self.face_sets if _holds(faces, images))
             return max(holding, key=lambda faces: faces.folder.name == statuses[-1].stimuli, default=None)
         if recorded := {status.stimuli_hash for status in statuses} - {""}:
             return next((faces for faces in self.face_sets if recorded == {faces.fingerprint}), None)
@@ -206,6 +204,14 @@ def load_batch(
     statuses += inclusion.file_statuses(statuses, files, found)
     return Batch(
         statuses, trials, kind, study, found, records, samples, amendments, face_sets, cautions, pooled_over
+    )
+
+
+def _holds(faces: FaceSet, images: Iterable[ShownImage]) -> bool:
+    """A set that is now shown in colour still has the files that earlier sessions showed in grey."""
+    return all(
+        faces.hashes.get(image[:2], "").removeprefix(IN_COLOUR) == image.sha256.removeprefix(IN_COLOUR)
+        for image in images
     )
 
 

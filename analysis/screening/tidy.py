@@ -79,7 +79,7 @@ def scored_trials(
     trials: pd.DataFrame, statuses: Sequence[SessionStatus], task: Task, factors: Collection[str] = ()
 ) -> pd.DataFrame:
     """One task's table, as `Dataset` describes it."""
-    derived = ["value", "interrupted", *["said_old"] * (task.scale.kind == "old/new")]
+    derived = ["value", "interrupted", *["said_old"] * bool(task.scale.sides)]
     table = rows_of(trials, statuses, [*_COMMON, *task.columns, *derived], factors)
     cut, value = table.pop("interrupted") == 1, table.pop("value")
     kept = ~cut & ~table["phase"].isin(["practice", *task.unasked_phases])

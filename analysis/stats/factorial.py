@@ -13,7 +13,7 @@ from scipy.special import fdtrc
 
 from .basic import TTest, ratio
 
-_NOTHING = 1e-24  # a variance that is only rounding
+_NOTHING = 1e-10  # a variance that is only rounding
 
 
 class Summary(NamedTuple):

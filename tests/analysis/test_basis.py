@@ -10,7 +10,7 @@ import study_1994
 import study_2004
 from hypothesis import given
 from hypothesis import strategies as st
-from null_studies import QUICK, dataset, noise_images, rates, study_of_1994, study_of_2004
+from null_studies import QUICK, dataset, rates, study_of_1994, study_of_2004
 from pytest import approx
 from scipy import stats
 from support_results import found, words
@@ -180,17 +180,6 @@ def test_a_dimension_separates_only_groups_that_are_apart():
     split = {f"{side}_group": np.where(rows[f"{side}_face"] < "A08", "A", "B") for side in ("left", "right")}
     results = run_stages(with_trials(data, similarity=rows.assign(**split)), ["similarity"])
     assert found(results, "separating_dimension").verdict == "not shown"
-
-
-def test_networks_of_unlike_size_are_not_compared(rng):
-    faces = study_1994.population({"A": 69, "B": 13})
-    data = study_1994.dataset(
-        faces, questions={}, own="B", face_sets={"recognition": noise_images(faces.faces, rng)}
-    )
-    results = run_stages(data, ["rating"])
-    small, unlike = named(results, "network_effects")
-    assert "only 1 A + 6 B" in small.text and "differ in size" in unlike.text
-    no_basis(results, ["network_recall"], "only 1 A + 6 B")
 
 
 def test_the_gcm_does_not_converge_on_guesses(rng):

@@ -1,11 +1,13 @@
 """The analysis by cell: its tests, what it says, and response times."""
 
+import re
+
 import factorial_studies as studies
 import numpy as np
 import pandas as pd
 import pytest
 from factorial_studies import TWO_BY_TWO_BY_TWO, Plan
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
@@ -20,6 +22,7 @@ from facespace.analysis.factors.stage import cell_stages
 from facespace.analysis.pipeline import tables_of
 from facespace.analysis.recognition.comparisons import compare
 from facespace.analysis.recognition.stages import stages
+from facespace.analysis.report.blocks import Table
 from facespace.analysis.report.cells import draw_cells
 from facespace.analysis.stats.contrasts import Effects, over_people_and_faces
 from facespace.analysis.stats.factorial import over_both, over_people_only, summarise, weights
@@ -128,6 +131,10 @@ def test_planted_effects_come_back_with_their_signs(rng, sign):
         finding = found(results, name, factor=factor)
         assert finding.verdict == "supported" and "is reliable" in finding.text
         assert finding.estimate == approx(0.85 * size, abs=0.35)  # the faces' own spread counts as noise
+    way = "lower" if sign > 0 else "higher"
+    assert (
+        f"other-group faces {way} for view = v1" in found(results, "factor_by_face_group", factor="view").text
+    )
     first = found(results, "advantage_at_level", observer_group="B", factor="view: v0")
     assert first.verdict == ("supported" if sign > 0 else "opposite")
     assert ("is higher than" if sign > 0 else "is lower than") in first.text
@@ -148,6 +155,8 @@ def test_an_interaction_of_the_scale_alone_is_not_claimed(rng):
     plan = STEADY._replace(between={}, effects={"view": 1.6, "own": 1}, people=60)
     results = analysed(studies.naming(plan, rng), plan.levels, accuracy())
     assert anova(results).loc["view x face_group", "p"] < 0.001
+    effect = found(results, "factor_effect")
+    assert effect.ci_high - effect.ci_low < 0.15 and 0 < effect.ci_low < effect.estimate < effect.ci_high < 1
     finding = found(results, "factor_by_face_group")
     assert finding.verdict == "not shown" and "may come of the scale" in finding.text
 
@@ -239,3 +248,29 @@ def test_the_plot_puts_each_mean_over_its_own_levels(rng):
         drawn = line.get_xydata()[~np.isnan(line.get_xydata()[:, 0])]
         assert drawn[:, 1] == approx(means[ticks].to_numpy())
         assert drawn[:, 0] == approx(axis.get_xticks(), abs=0.1)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32))
+def test_any_ragged_study_gets_sentences_with_numbers_or_a_cause(seed):
+    rng = np.random.default_rng(seed)
+    within = {"view": int(rng.integers(2, 4))} if rng.random() < 0.8 else {}
+    between = {name: 2 for name in ("advice", "site") if rng.random() < 0.4}
+    plan = Plan(
+        within, between, {}, int(rng.integers(1, 5)), int(rng.choice([2, 12])), rng.choice(["A", "AB"])
+    )
+    trials = studies.recognition(plan, rng, ratings=rng.random() < 0.5)
+    trials = trials[rng.random(len(trials)) < rng.choice([0.6, 1])]
+    trials.loc[rng.random(len(trials)) < 0.05, ["said_old", "response"]] = np.nan
+    spoilt = [{}, {"face": ""}, {"own_group": "none"}, {"own_group": ""}, {"face_group": "A"}, {"rt": 1.0}]
+    spoilt += [{"said_old": 1.0 * trials["studied"], "response": np.nan}]
+    trials = trials.assign(**spoilt[rng.integers(len(spoilt))])
+    data = Dataset({"task": trials}, factors={"task": plan.levels})
+    results = [*analysed(trials, plan.levels), *response_time_stages("Test", data, "task", trials)]
+    for result in results:
+        said = " ".join([*result.apa, *result.cautions, *(each.text for each in result.findings)])
+        assert not re.search(r"\b(nan|inf|undefined)\b", said), said
+        assert all(np.isnan(each.p) == (each.verdict == "no basis") for each in result.findings)
+        assert result.lacks or all(
+            len(block.frame) for block in draw_cells(result) if isinstance(block, Table)
+        )
