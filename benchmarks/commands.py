@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -18,9 +19,9 @@ MAP = (
 )
 
 
-def run(folder, *arguments, size="", within=None):
+def run_with(command, folder, *arguments, size="", within=None):
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([*COMMAND, *map(str, arguments)], cwd=folder, stdout=subprocess.DEVNULL)
+    process = psutil.Popen([*command, *map(str, arguments)], cwd=folder, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
@@ -35,12 +36,23 @@ def run(folder, *arguments, size="", within=None):
     return result
 
 
-def measure(rng):
+def measure(rng, against=None):
+    """With another version, the two take turns at each command, on studies that have the same seed."""
+    seed = rng.integers(10**6)
+    theirs = _commands([against], seed) if against else None
+    for result in _commands(COMMAND, seed):
+        if theirs:
+            result.peer, result.peer_seconds = "the other version", next(theirs).seconds
+        yield result
+
+
+def _commands(command, seed):
+    run = partial(run_with, command)
     with tempfile.TemporaryDirectory() as folder:
         study = Path(folder) / "study"
         yield min((run(folder, "--help", within=0.3) for _ in range(3)), key=lambda result: result.seconds)
-        yield run(folder, "demo", size="152 sessions", within=30)
-        yield run(folder, "init", study, "--seed", rng.integers(10**6), size="408 images")
+        yield run(folder, "demo", size="152 sessions", within=15)
+        yield run(folder, "init", study, "--seed", seed, size="408 images")
         yield run(study, "check", size="6 protocols")
         for task in "recognition", "similarity", "naming":
             yield run(study, "power", task, size="the default designs")

@@ -20,6 +20,7 @@ PARTS = (
     "factors",
     "structure",
     "face_space",
+    "models",
     "simulation",
 )
 HEADINGS = ("Work", "Size", "Time", "Peak MB", "Peer", "Its time", "Ratio", "Fit", "Target")
@@ -46,6 +47,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--against", metavar="PROGRAM", help="another version's facespace, for `commands`")
     arguments = parser.parse_args()
     sys.path.append(
         str(Path(__file__).parents[1] / "tests/helpers")
@@ -56,7 +58,8 @@ def main():
     )
     for part in arguments.parts or PARTS:
         print(f"\n### {part}\n\n| {' | '.join(HEADINGS)} |\n|{'---|' * len(HEADINGS)}")
-        for result in importlib.import_module(part).measure(np.random.default_rng(arguments.seed)):
+        options = {"against": arguments.against} if part == "commands" else {}
+        for result in importlib.import_module(part).measure(np.random.default_rng(arguments.seed), **options):
             print(f"| {' | '.join(cells(result))} |", flush=True)
 
 

@@ -5,15 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from harness import Result, peak_megabytes, timed
+from support_power import BETWEEN, WITHIN, design_of, observer_with, protocol_with
 
-from facespace.common.settings import YamlFile
 from facespace.experiments.simulation.latent_faces import LatentFaces
-from facespace.experiments.simulation.power import power_designs, simulate_outcomes
+from facespace.experiments.simulation.power import simulate_outcomes
 from facespace.experiments.tasks import plan
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.simulation_parameters import load_observer
-from facespace.protocols.study import StudySettings
-from facespace.protocols.templates import SHIPPED, shipped_protocol, templates
+from facespace.protocols.templates import shipped_protocol, templates
 from facespace.stimuli.faceset import FaceSet
 from facespace.stimuli.synthetic.generate import generate_sets
 
@@ -21,26 +20,37 @@ from facespace.stimuli.synthetic.generate import generate_sets
 def measure(rng):
     parameters = load_observer()
     yield from _sessions(parameters, rng)
-    settings = YamlFile(SHIPPED / "study.yaml").validate(StudySettings)
-    for name, kind in power_designs().items():
+    yield _factorial(rng)
+    for name in "recognition", "similarity", "naming":
         protocol = shipped_protocol(name)
-        sample = protocol.sample[0]
-        for people, replicates in (sample, 1000), (10 * sample, 100):
-            design = kind(protocol, settings, "A", people)
-            run = partial(simulate_outcomes, design, parameters, [people], rng=rng)
+        for people, replicates in (protocol.sample[0], 1000), (10 * protocol.sample[0], 100):
+            run = partial(simulate_outcomes, *design_of(protocol, [people]), parameters, rng=rng)
             seconds, _ = timed(partial(run, replicates), repeats=1)
             size = f"{replicates:,} studies of {people} people"
-            result = Result(f"power, {name}", size, seconds, peak_megabytes(partial(run, 2)))
-            if (name, replicates) == ("recognition", 1000):
-                result.target, result.met = "under 10 s on two cores (this is on one)", seconds < 10
-            yield result
+            yield Result(f"power, {name}", size, seconds, peak_megabytes(partial(run, replicates // 10)))
 
-        design, sizes = kind(protocol, settings, "A", 100), [26, 100]
-        null = simulate_outcomes(design, parameters.without_effect(), sizes, 2000, rng)
+        sizes = [26, 100]
+        null = simulate_outcomes(*design_of(protocol, sizes), parameters.without_effect(), 2000, rng)[:, 0]
         for people, (paired, both) in zip(sizes, (null[..., 1::2] < 0.05).mean(axis=0), strict=True):
             fit = f"{both:.1%} over people and faces; {paired:.1%} by paired t"
             size = f"2,000 studies of {people} people"
             yield Result(f"false positives, {name}", size, fit=fit, target="6.5% at most", met=both <= 0.065)
+
+
+def _factorial(rng):
+    """Orientation x encoding x face group, simulated and put through all seven of its tests."""
+    protocol = protocol_with("recognition", faces_per_cell=24, within=WITHIN, between=BETWEEN, sample=[48])
+    parameters = observer_with({"orientation": {"inverted": {"d_prime": -0.4, "own": {"d_prime": -0.4}}}})
+    run = partial(simulate_outcomes, *design_of(protocol, [48]), parameters, rng=rng)
+    seconds, _ = timed(partial(run, 1000), repeats=1)
+    result = Result(
+        "power, 2 x 2 x 2",
+        "1,000 studies of 48 people and 96 faces",
+        seconds,
+        peak_megabytes(partial(run, 100)),
+    )
+    result.target, result.met = "under 5 s", seconds < 5
+    return result
 
 
 def _sessions(parameters, rng):
