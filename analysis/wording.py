@@ -35,6 +35,15 @@ def observers_named(observer_group: str) -> str:
     return f"{observer_group} observers" if observer_group else "observers with no group"
 
 
+def contact_in_words(item: str, other_group: str) -> str:
+    """>>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
+    ('contact with White people (childhood)', 'contact')
+    """
+    named = item.endswith(f"_{other_group}")
+    when = item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
+    return "contact" + f" with {other_group} people" * named + f" ({when})" * bool(when)
+
+
 def joined(names: Iterable[str]) -> str:
     """
     >>> joined(["view", "delay", "site"]), joined(["view"])

@@ -76,15 +76,13 @@ def report(
     batch.check(strict)
 
     from ..analysis.findings import Verdict
-    from ..analysis.pipeline import analyse_batch
-    from ..analysis.report.build import write_report
+    from ..analysis.report.build import analyse_and_report
 
     out = out or (study.results if study else HERE / "results")
     page = (out / "report.html").resolve()
     if not batch.included and page.exists():
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} is from an earlier run.")
-    analysis = analyse_batch(batch, scheduler)
-    write_report(analysis, out)
+    analysis = analyse_and_report(batch, out, scheduler)
     if not batch.included:
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} gives the reasons.")
     if analysis.findings and all(finding.verdict == Verdict.NO_BASIS for finding in analysis.findings):

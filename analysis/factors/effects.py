@@ -103,7 +103,10 @@ class Tested:
                     means = {"first": effect.means[1], "second": effect.means[0]}
                     self.differences.append(keys | means | {"people": effect.people, "over": effect.over})
                     self.differences[-1] |= _numbers(effect)
-                    self._claim(difference_finding(effect, layout.measure, observers, factor, level), effect)
+                    finding = difference_finding(effect, layout.measure, observers, factor, level)
+                    self._claim(
+                        finding, effect, in_paper=not factor or self._interacts(layout.measure, factor)
+                    )
 
     def _against_other_observers(self, trials: pd.DataFrame, measure: Measure, within: Levels) -> None:
         """Observers with no one own group show how hard each face group is in itself."""
@@ -113,10 +116,18 @@ class Tested:
                 layout = Layout.of(trials, measure, {**within, **faces}, observers)
                 self._term(layout, (FACE_GROUP, OBSERVER_GROUP), "", claimed=True)
 
-    def _claim(self, finding: Finding, effect: Effect) -> None:
+    def _claim(self, finding: Finding, effect: Effect, in_paper: bool = True) -> None:
         self.findings.append(finding)
-        if finding.verdict != Verdict.NO_BASIS:
+        if in_paper and finding.verdict != Verdict.NO_BASIS:
             self.apa.append(with_anova(finding, effect))
+
+    def _interacts(self, measure: Measure, factor: str) -> bool:
+        """A paper compares face groups at each level only where their difference depends on it."""
+        return any(
+            (each.measure, each.factor, each.verdict) == (measure.name, factor, Verdict.SUPPORTED)
+            for each in self.findings
+            if each.finding in ("factor_by_face_group", "factor_by_both_groups")
+        )
 
     def _about(self, measure: Measure, who: str) -> Iterator[Finding]:
         return (each for each in self.findings if (each.measure, each.observer_group) == (measure.name, who))

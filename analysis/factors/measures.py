@@ -49,8 +49,17 @@ def mean_of(column: str, then: Transform | None = None) -> ScoreFunction:
 
 
 def pooled_mean_of(column: str, then: Transform) -> ScoreFunction:
-    """A smooth function of the mean over people, which few trials a person do not bias."""
-    return lambda cells: transformed(cells, means(cells, cells.columns[column]), then, pooled=True)
+    """A smooth function of everyone's share of 1s, which few trials a person do not bias.
+
+    The share is kept from 0 and 1 as rates are, since a ceiling is just where this score is needed.
+    """
+
+    def score(cells: Cells) -> Scored:
+        n = cells.sums(~np.isnan(cells.columns[column])).sum(axis=0)
+        scored = means(cells, cells.columns[column])
+        return transformed(cells, scored, lambda share: then((share * n + 0.5) / (n + 1)), pooled=True)
+
+    return score
 
 
 def accuracy(column: str = "correct", name: str = "accuracy") -> Measure:
@@ -94,7 +103,12 @@ def _of_answers(
 
 
 def _fitted_d_a(counts: np.ndarray) -> np.ndarray:
-    return np.sqrt(2) * ndtri(fitted_area(counts))
+    """Where the ratings trace no line, as near a ceiling, old items are taken to have the usual spread."""
+    fitted = np.sqrt(2) * ndtri(fitted_area(counts))
+    if np.isfinite(fitted).all():
+        return fitted
+    old = (1 + np.sign(np.linspace(1, -1, counts.shape[-1]).round(9))) / 2
+    return np.where(np.isfinite(fitted), fitted, d_a(counts @ np.array([old, 1 - old]).T, old_sd=OLD_SD))
 
 
 def _criterion(counts: np.ndarray, correction: Correction) -> np.ndarray:

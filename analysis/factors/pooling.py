@@ -28,7 +28,7 @@ def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list
                 for each in result.findings
             ],
             cautions=[*[f"These results pool over the levels of {every}."] * (not claims), *result.cautions],
-            apa=[sentence + limit for sentence in result.apa],
+            apa=[f"The following results pool over {names}.", *result.apa] if result.apa else [],
         )
 
     return [result if result.lacks else noted(result) for result in results]

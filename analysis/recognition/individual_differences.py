@@ -11,7 +11,7 @@ from ..findings import Claim, Finding, Verdict, stated, tested
 from ..models.signal_detection import Correction, d_prime
 from ..results import Result, filled
 from ..stats.basic import Correlation, Estimate, correlation, spearman_brown
-from ..wording import apa, bounded, interval, observers_named
+from ..wording import apa, bounded, contact_in_words, interval, observers_named
 from .answers import Answers, answer_grid
 from .comparisons import TRIAL_ORDER, Comparison, for_each
 
@@ -78,7 +78,7 @@ def _contact_finding(c: Comparison, item: str, test: Correlation) -> Finding:
         "falls with",
         "has no reliable relation to",
         "cannot be related to",
-        f" {item}: {apa(test)}, {interval(test)}.",
+        f" {contact_in_words(item, c.other)}: {apa(test)}, {interval(test)}.",
     )
     return tested("contact", test, claim, -1, observer_group=c.observer_group, measure=item)
 

@@ -28,7 +28,8 @@ def draw_cells(result: Result) -> Iterator[Block]:
         yield Plot(
             name, partial(_figure, means, plotted.own_groups), caption, main=plotted.leading and not place
         )
-    caption = "Means over people in each cell, with their 95% intervals."
+    measures = joined(map(label, tables["cell_means"]["measure"].unique()))
+    caption = f"Mean {measures} in each cell. The SDs and 95% intervals are over people."
     yield Table(
         tables["cell_means"], caption, digits=3, main=plotted.leading and len(tables["cell_means"]) <= 16
     )
@@ -50,7 +51,7 @@ def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
-    """Lines join the levels of the first factor, and break between the levels of the others."""
+    """Lines join the levels of the first factor, and break between the levels of the others, named above."""
     names = [*means.factors][::-1]
     cells, run = list(product(*(means.factors[name] for name in names))), len(means.factors[names[-1]])
     places = np.arange(len(cells)) + np.arange(len(cells)) // run / 2
@@ -67,13 +68,20 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
             x = places + _DODGE * (place - (len(looks) - 1) / 2)
             points = np.array([x, rows["mean"], rows["ci_high"] - rows["mean"]], float)
             axis.errorbar(*np.insert(points, range(run, len(cells), run), np.nan, axis=1), **look)
-        ticks = ["\n".join(wrapped(level, width / len(cells)) for level in cell[::-1]) for cell in cells]
-        axis.set_xticks(places, ticks)
+        axis.set_xticks(places, [wrapped(cell[-1], width / (places[-1] + 1)) for cell in cells])
+        if len(names) > 1:
+            runs = [
+                "\n".join(wrapped(level, width * run / len(cells)) for level in cell[:-1])
+                for cell in cells[::run]
+            ]
+            axis.set_xticks(places.reshape(-1, run).mean(axis=1), runs, minor=True)
+            axis.tick_params("x", which="minor", length=0, labeltop=True, labelbottom=False)
+            axis.xaxis.set_remove_overlapping_locs(False)
         unit = f" ({means.measure.unit.strip()})" * bool(means.measure.unit)
         own = f" (own group: {own_groups[name]})" * (own_groups[name] not in ("", name))
         axis.set(
             title=wrapped(observers_named(name) + own, width),
-            xlabel=wrapped(" / ".join(map(in_words, means.factors)), width),
+            xlabel=wrapped(in_words(names[-1]), width),
             ylabel=wrapped(in_words(label(means.measure.name)) + unit, 2),
             xlim=(-0.5, places[-1] + 0.5),
         )

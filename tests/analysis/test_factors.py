@@ -161,6 +161,23 @@ def test_an_interaction_of_the_scale_alone_is_not_claimed(rng):
     assert finding.verdict == "not shown" and "may come of the scale" in finding.text
 
 
+@pytest.mark.parametrize("task", ["naming", "recognition"])
+def test_a_cell_at_the_ceiling_does_not_escape_the_check_of_the_scale(rng, task):
+    plan = Plan(between={}, people=6, faces=16)
+    trials = getattr(studies, task)(plan, rng)
+    perfect = (trials["view"] == "v1") & (trials["face_group"] == "A")
+    if task == "naming":
+        trials, measure = trials.assign(correct=trials["correct"].mask(perfect, 1)), accuracy()
+    else:
+        trials["response"] = trials["response"].mask(perfect, 6 - 5 * trials["studied"])
+        trials["said_old"] = 1.0 * (trials["response"] <= 3)
+        measure = detection(trials)
+    assert (
+        "2 tests that must agree"
+        in found(analysed(trials, plan.levels, measure), "factor_by_face_group").text
+    )
+
+
 def test_sites_are_compared_only_within_an_observer_group(rng):
     plan = STEADY._replace(between={"site": 2}, effects={"site": 1}, observers="AB", people=8)
     trials = studies.recognition(plan, rng)
@@ -242,7 +259,11 @@ def test_the_plot_puts_each_mean_over_its_own_levels(rng):
     plan = Plan(effects={"view": 1, "advice": 2, "own": 4}, people=3, faces=8)
     trials = studies.ratings(plan, rng)
     (axis,) = next(draw_cells(*analysed(trials, plan.levels, RATING))).figure().axes
-    ticks = [tuple(each.get_text().split("\n")) for each in axis.get_xticklabels()]
+    above = {each.get_position()[0]: each.get_text() for each in axis.get_xticklabels(minor=True)}
+    ticks = [
+        (each.get_text(), above[min(above, key=lambda x: abs(x - each.get_position()[0]))])
+        for each in axis.get_xticklabels()
+    ]
     for group, (line, *_) in zip("AB", axis.containers, strict=True):
         means = trials[trials["face_group"] == group].groupby(["view", "advice"])["response"].mean()
         drawn = line.get_xydata()[~np.isnan(line.get_xydata()[:, 0])]
