@@ -106,7 +106,11 @@ def _advantage_stage(title: str, data: Dataset) -> Result:
         "observer (Hacker & Ratcliff, 1979), with a score of none or all moved by half a trial.",
         f"Unanswered choices ({trials['correct'].isna().sum()} of {len(trials)}) were left out.",
     ]
-    return replace(result, tables={**result.tables, "choice_by_observer": by_observer}, choices=choices)
+    return replace(
+        result,
+        tables={**result.tables, "choice_by_observer": by_observer},
+        choices=[*choices, *result.choices],
+    )
 
 
 def _below_chance(data: Dataset) -> dict[str, str]:

@@ -115,7 +115,7 @@ def _advantage_stage(title: str, data: Dataset) -> Result:
         },
         cautions=[*result.cautions, *cautions],
         apa=[*result.apa, *(finding.text for finding in biases)],
-        choices=choices,
+        choices=[*choices, *result.choices],
     )
 
 

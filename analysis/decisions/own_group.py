@@ -127,6 +127,7 @@ def advantage_result(
         [*claims, *findings],
         [*_cautions(trials, compared)],
         [*_described(means, measures[:2]), *(finding.text for finding in claims)],
+        [*_choices(trials, compared)],
         drawing="decisions",
         details=Plotted(task, measures[0], people, means.assign(margin=margins), owned),
     )
@@ -196,6 +197,14 @@ def _described(means: pd.DataFrame, measures: Sequence[str]) -> Iterator[str]:
             for name in measures
         )
         yield f"For {observers_named(row['observer_group'])} and {row['face_group']} faces, {values}."
+
+
+def _choices(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str]:
+    if any(c.leading.over == BOTH for c in compared):
+        lineups = ", with the faces that were shown together counting as one" * any(trials["lineup"])
+        yield f"Face groups were compared by a test that takes both people and faces as samples{lineups}."
+    if any("roc_area" in c.scores for c in compared):
+        yield "A difference was claimed only where both the observed and the fitted ROC area showed it."
 
 
 def _cautions(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str]:

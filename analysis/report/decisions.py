@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ..decisions.own_group import Plotted
 from ..results import Result
-from ..wording import observers_named
+from ..wording import number, observers_named
 from .blocks import Block, Plot, Table
 from .figures import GREY, face_looks, in_words, panels, wrapped
 
@@ -72,16 +72,24 @@ COLUMNS = {
 
 def draw_decisions(result: Result) -> Iterator[Block]:
     plotted: Plotted = result.details
-    caption = "Each grey line is one person. Coloured points are means, with 95% intervals over people."
+    caption = (
+        f"{in_words(plotted.measure)} in the {plotted.task} task, by face group. Each grey line is one "
+        "person. Coloured points are means, with 95% intervals over people."
+    )
     yield Plot(f"{plotted.task}_{plotted.measure}", partial(_figure, plotted), caption, main=True)
-    for name, table in result.tables.items():
-        main = name == f"{plotted.task}_means"
-        yield Table(table, TABLES[name], digits=3, folded=len(table) > MOST_ROWS_IN_VIEW, main=main)
+    source = f"{plotted.task}_means"
+    means = result.tables[source].copy()
+    for column in means.filter(regex="_sd$").columns.tolist():
+        spreads = means.pop(column).map(lambda sd: f" ({number(sd)})" if np.isfinite(sd) else "")
+        means[column.removesuffix("_sd")] = means[column.removesuffix("_sd")].map(number) + spreads
+    yield Table(means, f"Means (SD) over people in the {plotted.task} task.", source=source, main=True)
+    yield from draw_details(result, but=source)
 
 
-def draw_details(result: Result) -> Iterator[Block]:
-    for name, table in result.tables.items():
-        yield Table(table, TABLES[name], folded=len(table) > MOST_ROWS_IN_VIEW)
+def draw_details(result: Result, but: str = "") -> Iterator[Block]:
+    for name in (name for name in result.tables if name != but):
+        table = result.tables[name]
+        yield Table(table, TABLES[name], digits=3, folded=len(table) > MOST_ROWS_IN_VIEW)
 
 
 def _figure(plotted: Plotted) -> Figure:

@@ -27,7 +27,7 @@ APART, TAG = 40, 96  # the room between faces, and the width of the button under
 PAGE, SHORT_PAGE = 550, 130
 NAMES_IN_A_ROW = 11
 FACE_SHARE = 0.58  # of the height, at most, when faces are enlarged to suit the screen
-LEAST_HEIGHT = 225  # pixels, as in 1994. No face is shrunk below it unasked
+LEAST_HEIGHT = 200  # pixels. No face is shrunk below it unasked
 SHRINKING = 0.97
 
 Size = tuple[int, int]

@@ -128,6 +128,7 @@ class PsychoPyScreen(TimedScreen):
         """From here on, timing and the focus count."""
         self._psychopy.core.rush(True)
         gc.collect()
+        gc.set_threshold(700)  # Python's own, since a rarer collection would be a longer one
         gc.freeze()  # or a collection would walk all of PsychoPy in the middle of a trial
         # While a window opens the focus comes and goes. Only where it ends up matters.
         self._poll()

@@ -34,7 +34,7 @@ def people_and_faces(observers=("A",), people=12, faces=30):
     )
 
 
-def answered(task, own, other, seed=0, **design):
+def answered(task, own, other, seed=1, **design):
     """Each answer is right with one chance for own faces, and with another for the rest."""
     table, rng = people_and_faces(**design), np.random.default_rng(seed)
     right = rng.random(len(table)) < np.where(table["observer_group"] == table["face_group"], own, other)
@@ -69,8 +69,8 @@ def test_jin_by_a_map_alone(reference, tmp_path):
     tests = tables["factor_tests"].query("measure == 'd_prime' and over == 'people'").set_index("effect")
     expected = {"cued_half": 8.2517, "congruency": 91.9701, "alignment": 2.7195}
     expected |= {"congruency x alignment": 32.4423, "cued_half x congruency x alignment": 15.6669}
-    assert tests.loc[[*expected], "f"].to_dict() == pytest.approx(expected, abs=1e-4)
-    assert {*tests["df2"]} == {31}
+    assert tests.loc[[*expected], "F"].to_dict() == pytest.approx(expected, abs=1e-4)
+    assert {*tests["df_error"]} == {31}
 
 
 @pytest.mark.parametrize("task", ["choice", "matching"])

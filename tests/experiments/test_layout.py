@@ -1,19 +1,30 @@
 """Screens fit and are legible."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 from facespace.common.errors import FacespaceError
 from facespace.experiments.alphabet import alphabet, alphabetical, initial
-from facespace.experiments.display.layout import Layout, face_size, views_of
+from facespace.experiments.display.layout import Layout, face_size, lay_out, views_of
 from facespace.experiments.display.text_panels import Painter
 from facespace.experiments.session.prepare import Setup
-from facespace.experiments.steps import Progress, Trial, View
+from facespace.experiments.steps import Ask, Option, Picture, Progress, Trial, View, scale
 from facespace.protocols.display import Display
 from facespace.protocols.templates import templates
 
 SCREENS = [(1280, 720), (1280, 1024), (1366, 768), (1920, 1080), (2560, 1600), (3440, 1440), (3840, 2160)]
+
+
+def check_scene(layout, scene):
+    boxes, (width, height) = [b for panel in scene.panels for b in panel if b.style != "bar"], layout.screen
+    assert all(layout.painter.fit(box)[0] >= 15 for box in boxes if box.text)
+    areas = [box[:4] for box in boxes] + [(left, top, *layout.face) for _, left, top in scene.faces]
+    assert all(x >= 0 and y >= 0 and x + w <= width and y + h <= height for x, y, w, h in areas)
+    for (x, y, w, h), (x2, y2, w2, h2) in combinations(areas, 2):
+        assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
 
 
 @pytest.mark.parametrize("name", templates())
@@ -27,12 +38,24 @@ def test_every_screen_fits_without_overlap_from_720p_to_4k(full_study, name):
         layout = Layout((width, height), face_size(image, (width, height), Display(), width), steps, painter)
         assert layout.face[0] % image[0] == 0
         for scene in map(layout.scene, views):
-            boxes = [box for panel in scene.panels for box in panel if box.style != "bar"]
-            assert all(painter.fit(box)[0] >= 15 for box in boxes if box.text)
-            areas = [box[:4] for box in boxes] + [(left, top, *layout.face) for _, left, top in scene.faces]
-            assert all(x >= 0 and y >= 0 and x + w <= width and y + h <= height for x, y, w, h in areas)
-            for (x, y, w, h), (x2, y2, w2, h2) in combinations(areas, 2):
-                assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
+            check_scene(layout, scene)
+
+
+@pytest.mark.parametrize("image", [(151, 225), (400, 500)])
+@pytest.mark.parametrize("count", range(2, 9))
+def test_a_lineup_with_a_follow_up_fits_and_each_face_is_its_own_button(image, count):
+    options = tuple(Option(str(place), "", place) for place in range(count))
+    asks = Ask("Who?", options, by_mouse=True, on_faces=True), scale("Sure?", "abc")._replace(column="sure")
+    trial = Trial(({},), tuple(Picture(option.key) for option in options), 0, asks)
+    faces = SimpleNamespace(hashes=[()], image=lambda: Image.new("L", image))
+    for screen in SCREENS[::3]:
+        layout = lay_out(Display(), screen, screen[0], faces, [trial], [])
+        check_scene(layout, scene := layout.scene(trial.opening))
+        assert layout.face[0] / layout.face[1] == pytest.approx(image[0] / image[1], abs=0.005)
+        assert layout.face[0] % image[0] == 0 or layout.face[0] < image[0]
+        assert [*scene.faces] == sorted(scene.faces, key=lambda placed: placed[:0:-1])  # in reading order
+        for picture, left, top in scene.faces:
+            assert [box.key for box in scene.buttons if box.holds(left + 9, top + 9)] == [picture.face]
 
 
 def test_size_in_degrees():

@@ -1,25 +1,34 @@
 """The plans and sessions of choice and matching."""
 
+import json
 from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import Field, TypeAdapter
+from scipy.stats import norm
 from support_lineups import NO_FACTORS, change
+from support_power import design_of
 from support_runner import Sitter, crash_at, register, run
 
 from facespace.analysis import analyze
+from facespace.analysis.models.forced_choice import d_prime_at
 from facespace.common.errors import FacespaceError
 from facespace.experiments import tasks
 from facespace.experiments.session.prepare import Setup
-from facespace.experiments.steps import Press
+from facespace.experiments.simulation.latent_faces import LatentFaces
+from facespace.experiments.steps import Press, Step
 from facespace.experiments.tasks.counterbalancing import Assignment
+from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
 from facespace.protocols.tasks import task_named
 from facespace.protocols.templates import shipped_protocol
-from support import rows_of
+from support import edit, facespace, rows_of
 
 GROUPS, SEXES = ("A", "B"), ("female", "male")
 TEXTS = shipped_protocol("recognition").texts
@@ -28,12 +37,17 @@ FACES = pd.DataFrame(
     columns=["face", "group", "sex", "average"],
 ).set_index("face")
 PRACTICE = {"trials": 3, "before": "Practice.", "after": "Begin."}
+ALIKE = {"d_prime": 0, "d_prime_by_group": 0, "criterion": 0}
 INVERSION = {"orientation": {"upright": {}, "inverted": {"rotation": 180}}}
 
 
-def whole_round(task, **settings):
+def protocol_of(task, **settings):
     base = {"task": task, "stimuli": "set", "texts": TEXTS, "question": "?", "test_image": "day2"}
-    protocol = task_named(task).protocol.model_validate(base | settings)
+    return task_named(task).protocol.model_validate(base | settings)
+
+
+def whole_round(task, **settings):
+    protocol = protocol_of(task, **settings)
     slots = range(tasks.conditions(protocol, GROUPS))
     return [
         pd.DataFrame(tasks.plan(protocol, FACES, Assignment(GROUPS, 1, n, np.random.default_rng(n))))
@@ -186,3 +200,70 @@ def test_a_crash_at_a_choice_does_not_show_its_foils_again(lineup_study):
     session = register(lineup_study, "choice")
     assert (run(session, crash_at(5)), run(session, resuming=True)) == ("crash", "end")
     assert [row["interrupted"] for row in rows_of(session.file(".csv"))] == [*"00000100"]
+
+
+@pytest.mark.parametrize("task", ["choice", "matching"])
+def test_steps_survive_a_trip_through_json(lineup_study, task):
+    steps = Setup.load(Study.open(lineup_study), task).example_steps()
+    adapter = TypeAdapter(list[Annotated[Step, Field(discriminator="type")]])
+    assert adapter.validate_json(json.dumps([asdict(step) for step in steps])) == steps
+
+
+def test_responders_choose_with_the_stated_d_prime_and_are_surer_when_right():
+    protocol = protocol_of("choice", alternatives=4, faces_per_cell=60, sexes=SEXES, confidence=[*"abc"])
+    rng, trials = np.random.default_rng(0), []
+    for slot in range(100):
+        plan = tasks.plan(protocol, FACES, Assignment(GROUPS, 1, slot, rng))
+        answers = LatentFaces.draw(FACES, load_observer(), "default", rng).answer(protocol, plan, "A", rng)
+        trials += [
+            (row["face_group"], answer[0] == row["target_place"], answer[1])
+            for row, answer in zip(plan, answers.responses, strict=True)
+            if answer
+        ]
+    trials = pd.DataFrame(trials, columns=["group", "right", "confidence"])
+    assert d_prime_at(trials.groupby("group")["right"].mean(), 4) == pytest.approx([1.44, 0.8], abs=0.12)
+    assert (trials.groupby("confidence")["right"].mean().diff()[1:] > 0.1).all()
+
+
+def test_power_simulates_the_stated_d_primes():
+    rng, observer = np.random.default_rng(0), load_observer()
+    observer = observer.model_copy(update={"people": observer.people.model_copy(update=ALIKE)})
+    design, _ = design_of(protocol_of("choice", faces_per_cell=20, practice=PRACTICE), [12])
+    right, own = design.replicate(observer, 100, rng)[0], design.own[design.shown[0]]
+    shares = [right[..., own].mean(), right[..., ~own].mean()]
+    assert right.shape == (100, 12, 20) and shares == pytest.approx(
+        norm.cdf([1.44, 0.8] / np.sqrt(2)), abs=0.02
+    )
+    design, _ = design_of(protocol_of("matching", faces_per_cell=10, practice=PRACTICE), [12])
+    said_same, own = design.replicate(observer, 100, rng)[0] == 1, design.own[design.shown[0]]
+    assert said_same.shape == (100, 12, 40) and len({*design.shown[0]}) == 10
+    for faces, stated in (own, 1.44), (~own, 0.8):
+        rates = [said_same[:, kind & faces].mean() for kind in (design.signals, ~design.signals)]
+        assert norm.ppf(rates) @ [1, -1] == pytest.approx(stated, abs=0.1)
+
+
+def test_visits_with_both_tasks_are_reported_and_exported(lineup_study):
+    visits = {
+        "day9": {"protocols": ["matching", "choice/study"]},
+        "day10": {"protocols": ["choice/test", "matching"], "after_hours": [20, 28]},
+    }
+    edit(lineup_study / "study.yaml", visits=visits, site="perth")
+    change(lineup_study, "choice", sexes=["female"], alternatives=2, faces_per_cell=4, sample=[3])
+    change(lineup_study, "matching", sexes=["male"], sample=[3])
+    for command in ["simulate", "day9"], ["analyze"], ["export", "bids"]:
+        facespace(*command, cwd=lineup_study)
+    assert all(
+        row["meaning"] and row["a_row_is"] for row in rows_of(lineup_study / "results/tables/dictionary.csv")
+    )
+    page = (lineup_study / "results/report.html").read_text(encoding="utf-8")
+    assert (
+        "picked each out of 2 faces" in page and "side by side (simultaneous) or in turn (sequential)" in page
+    )
+    assert {row["site"] for row in rows_of(lineup_study / "bids/participants.tsv", "\t")} == {"perth"}
+    choice, *runs = (rows_of(file, "\t") for file in sorted(lineup_study.glob("bids/sub-*001/beh/*")))
+    assert {(row["phase"], row["visit"]) for row in choice} == {("study", "day9"), ("test", "day10")}
+    assert [{row["visit"] for row in run} for run in runs] == [{"day9"}, {"day10"}]
+    assert Counter(row["presentation"] for row in runs[0]) == {"simultaneous": 8, "sequential": 8}
+    sidecar = json.loads((lineup_study / "bids/task-matching_beh.json").read_text(encoding="utf-8"))
+    assert sidecar["presentation"]["Levels"]["simultaneous"] == "shown: together"
+    assert sidecar["preview_duration"]["Units"] == "s"

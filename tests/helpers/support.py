@@ -55,9 +55,9 @@ def edit(file, **changes):
     file.write_text(yaml.safe_dump(without_blanks(values) | changes, allow_unicode=True), encoding="utf-8")
 
 
-def rows_of(file):
+def rows_of(file, delimiter=","):
     with file.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
+        return list(csv.DictReader(stream, delimiter=delimiter))
 
 
 def wait_for(condition, seconds=90):
