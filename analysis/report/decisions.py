@@ -80,7 +80,7 @@ def draw_decisions(result: Result) -> Iterator[Block]:
     source = f"{plotted.task}_means"
     means = result.tables[source].copy()
     for column in means.filter(regex="_sd$").columns.tolist():
-        spreads = means.pop(column).map(lambda sd: f" ({number(sd)})" if np.isfinite(sd) else "")
+        spreads = means.pop(column).map(" ({:.2f})".format, na_action="ignore").astype(str).fillna("")
         means[column.removesuffix("_sd")] = means[column.removesuffix("_sd")].map(number) + spreads
     yield Table(means, f"Means (SD) over people in the {plotted.task} task.", source=source, main=True)
     yield from draw_details(result, but=source)

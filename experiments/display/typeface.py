@@ -4,7 +4,7 @@ import os
 import unicodedata
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,9 @@ from ...common.errors import FacespaceError
 from ...common.text import read_bytes
 
 # It comes with matplotlib, so every booth has the same. It also supplies what another font lacks.
-DEFAULT_FONT = Path(str(find_spec("matplotlib").origin)).with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf"
+DEFAULT_FONT = Path(
+    str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
+)
 MAX_MEGABYTES = 200
 LINE = 1.25  # of the font's size
 

@@ -66,7 +66,7 @@ def test_jin_by_a_map_alone(reference, tmp_path):
     tables = analyze(tmp_path / "imported", strict=True).tables
     means = tables["matching_by_observer"].groupby(["cued_half", "congruency", "alignment"])["d_prime"].mean()
     assert [means["T", "C", "A"], means["B", "I", "M"]] == pytest.approx([2.272391, 0.470817], abs=1e-6)
-    tests = tables["factor_tests"].query("measure == 'd_prime' and over == 'people'").set_index("effect")
+    tests = tables["factor_tests"].query("score == 'd_prime' and over == 'people'").set_index("effect")
     expected = {"cued_half": 8.2517, "congruency": 91.9701, "alignment": 2.7195}
     expected |= {"congruency x alignment": 32.4423, "cued_half x congruency x alignment": 15.6669}
     assert tests.loc[[*expected], "F"].to_dict() == pytest.approx(expected, abs=1e-4)

@@ -28,7 +28,7 @@ from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
 from facespace.protocols.tasks import task_named
 from facespace.protocols.templates import shipped_protocol
-from support import edit, facespace, rows_of
+from support import facespace, rows_of
 
 GROUPS, SEXES = ("A", "B"), ("female", "male")
 TEXTS = shipped_protocol("recognition").texts
@@ -38,6 +38,12 @@ FACES = pd.DataFrame(
 ).set_index("face")
 PRACTICE = {"trials": 3, "before": "Practice.", "after": "Begin."}
 ALIKE = {"d_prime": 0, "d_prime_by_group": 0, "criterion": 0}
+VISITS = """
+site: perth
+visits:
+  day9: {protocols: [matching, choice/study]}
+  day10: {protocols: [choice/test, matching], after_hours: [20, 28]}
+"""
 INVERSION = {"orientation": {"upright": {}, "inverted": {"rotation": 180}}}
 
 
@@ -243,11 +249,8 @@ def test_power_simulates_the_stated_d_primes():
 
 
 def test_visits_with_both_tasks_are_reported_and_exported(lineup_study):
-    visits = {
-        "day9": {"protocols": ["matching", "choice/study"]},
-        "day10": {"protocols": ["choice/test", "matching"], "after_hours": [20, 28]},
-    }
-    edit(lineup_study / "study.yaml", visits=visits, site="perth")
+    with (lineup_study / "study.yaml").open("a", encoding="utf-8") as file:
+        file.write(VISITS)
     change(lineup_study, "choice", sexes=["female"], alternatives=2, faces_per_cell=4, sample=[3])
     change(lineup_study, "matching", sexes=["male"], sample=[3])
     for command in ["simulate", "day9"], ["analyze"], ["export", "bids"]:

@@ -52,7 +52,7 @@ class PowerDesign(LineupDesign):
 
     @cached_property
     def _alternatives(self) -> list[int]:
-        return sorted({at.alternatives for each in self.sessions for at in each.protocol.in_every_cell()})
+        return sorted({row["alternatives"] for rows in self._round for row in rows.values()})
 
     @cached_property
     def _lineups(self) -> np.ndarray:
