@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support_drawing import _quick_reports, drawn  # noqa: F401
 from support_lineups import make_study
 
 from facespace.experiments.new_study import create_study
 from facespace.protocols.study import Study
 from facespace.protocols.templates import protocol_text, templates
-from support import has_openmp, open_desk
+from support import open_desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -82,9 +83,3 @@ def pytest_sessionfinish(session):
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nIn CI, a skipped test is a failure.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
-
-
-@pytest.fixture(scope="session")
-def openmp():
-    if not has_openmp():
-        pytest.skip("the mixed model needs the system's OpenMP library")

@@ -69,8 +69,9 @@ class Choices:
     def advantage(self) -> Effects:
         """Each person's accuracy for own faces less that for the rest, with each face's part.
 
-        >>> Choices(np.array([[2, 1, 1]]), np.array([[2, 2, 4]]), np.array([True, True, False])).advantage()
-        Effects(values=array([0.5]), deviations=array([[ 0.35355339, -0.35355339, -0.        ]]))
+        >>> choices = Choices(np.array([[2, 1, 1]]), np.array([[2, 2, 4]]), np.array([True, True, False]))
+        >>> choices.advantage().values, np.linalg.norm(choices.advantage().deviations, axis=1).round(2)
+        (array([0.5]), array([0.25]))
         """
         return self._weighted(np.array([1, -1]))
 

@@ -16,7 +16,7 @@ from support_runner import record
 
 from facespace.data.recording.session import sessions_in
 from facespace.data.tables import read_table
-from support import COMMAND, edit, facespace, has_openmp, rows_of
+from support import COMMAND, edit, facespace, rows_of
 
 
 def tables_in(folder):
@@ -39,7 +39,7 @@ def test_the_demo_runs_every_stage_without_a_display_and_again_gives_the_same_ta
         25,
     ]
     assert "calibration, not replication" in page and "computer-generated" in page
-    assert ("Not computed" not in page) == has_openmp()
+    assert "Not computed" not in page
     assert not re.search(r'src="(?!data:)', page)
     assert all((results / unquote(link)).exists() for link in re.findall(r'href="([^#"]+)"', page))
     assert len(re.sub(r"(?s)<style.*?</style>|<.*?>", " ", page.partition("<figure")[0]).split()) < 200

@@ -253,7 +253,7 @@ def test_visits_with_both_tasks_are_reported_and_exported(lineup_study):
         file.write(VISITS)
     change(lineup_study, "choice", sexes=["female"], alternatives=2, faces_per_cell=4, sample=[3])
     change(lineup_study, "matching", sexes=["male"], sample=[3])
-    for command in ["simulate", "day9"], ["analyze"], ["export", "bids"]:
+    for command in ["simulate", "day10"], ["analyze"], ["export", "bids"]:
         facespace(*command, cwd=lineup_study)
     assert all(
         row["meaning"] and row["a_row_is"] for row in rows_of(lineup_study / "results/tables/dictionary.csv")

@@ -1,5 +1,7 @@
 """Fixed lists of trials. These are invented, and copy no published test."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from support_lineups import give_list
@@ -89,6 +91,16 @@ def test_files_practice_levels_and_shuffling(lineup_study):
         orders.add(tuple(row["shown_faces"] for row in rows))
     assert len(orders) == 2
     assert "a trial_list fixes" in facespace("power", "matching", cwd=lineup_study, check=False).stderr
+
+
+def test_the_manuals_list_runs_from_a_workbook(lineup_study):
+    page = (Path(__file__).parents[2] / "docs/choice-and-matching.md").read_text(encoding="utf-8")
+    give_list(
+        lineup_study, "choice", page.partition("```csv\n")[2].partition("```")[0], trial_list="list.xlsx"
+    )
+    pd.read_csv(lineup_study / "list.csv").to_excel(lineup_study / "list.xlsx", index=False)
+    tested = [row for row in load(lineup_study, "choice").example_plan if row["phase"] == "test"]
+    assert [(row["face"], row["target_place"]) for row in tested] == [("A-001", 2), ("A-002", 3)]
 
 
 def test_one_image_may_hold_a_whole_lineup(lineup_study):

@@ -6,8 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import chdir, contextmanager, suppress
-from importlib import import_module
+from contextlib import chdir, contextmanager
 from unittest.mock import patch
 
 import pytest
@@ -35,12 +34,6 @@ def facespace(*arguments, cwd, check=True, input=""):
     done = subprocess.CompletedProcess(arguments, code, next(said), next(said) + message)
     assert code == 0 or not check, done.stderr
     return done
-
-
-def has_openmp():
-    with suppress(OSError):
-        return bool(import_module("gpboost"))
-    return False
 
 
 def edit(file, **changes):

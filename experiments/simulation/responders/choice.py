@@ -52,7 +52,7 @@ class PowerDesign(LineupDesign):
 
     @cached_property
     def _alternatives(self) -> list[int]:
-        return sorted({row["alternatives"] for rows in self._round for row in rows.values()})
+        return [*np.unique(self.grid(lambda row: row["alternatives"])[self.asked]).tolist()]
 
     @cached_property
     def _lineups(self) -> np.ndarray:
