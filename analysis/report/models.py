@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -24,6 +23,7 @@ _SIMULATED = (
     "names a representation. So what predicts them shows calibration, and says nothing about people."
 )
 _QUESTION = ["observer_group", "images", "measure", "predictor"]
+_FEWER = "false_alarms", "distinctiveness"
 _PREDICTORS = {"gcm": "the GCM", "summed_similarity": "summed similarity"}
 
 
@@ -32,8 +32,8 @@ def draw_models(result: Result) -> Iterator[Block]:
     yield from map(Text, [_GUIDE, *[_SIMULATED] * result.details])
     if len(tested := table.loc[(table["relation"] != "mean") & table["r"].notna()]):
         caption = (
-            "How well each representation predicts the answers within each face group. Bars are 95% "
-            "intervals over people and faces, and shaded bands are the noise ceilings."
+            "How well each representation predicts the answers within each face group, with 95% intervals "
+            "over people and faces. Thick bars run from the lower to the upper noise ceiling."
         )
         yield Plot(f"models_{table['task'].iloc[0]}", partial(_figure, tested), caption)
     columns = ["representation", "r", "ci_low", "ci_high", "holm_p", "ceiling_low", "ceiling_high"]
@@ -53,34 +53,41 @@ def draw_models(result: Result) -> Iterator[Block]:
 
 
 def _figure(table: pd.DataFrame) -> Figure:
-    """A row of panels for each observer group and kind of photograph, and a column for each question."""
-    names, groups = list(table["representation"].unique()), sorted(table["face_group"].unique())
-    samples, questions = (
-        [*map(tuple, table[keys].drop_duplicates().to_numpy())] for keys in (_QUESTION[:2], _QUESTION[2:])
-    )
-    figure, every = panels(len(questions), len(samples), size=(3.2, 1.1 + 0.22 * len(names)))
-    grid = every.reshape(len(samples), -1)
-    for (observers, images, measure, predictor), rows in table.groupby(_QUESTION):
-        row, column = samples.index((observers, images)), questions.index((measure, predictor))
-        axes = grid[row, column]
+    """A panel for each question, and a series for each face group, observer group and kind of photograph."""
+    names = [*table["representation"].unique(), "noise ceiling"]
+    series = table["face_group"] + " faces"
+    if table["observer_group"].nunique() > 1:
+        series += ", " + table["observer_group"].map(observers_named)
+    if table["images"].nunique() > 1:
+        series += ", " + table["images"]
+    labels, questions = list(series.unique()), table.groupby(_QUESTION[2:], sort=False)
+    figure, every = panels(questions.ngroups, size=(3.2, 1.2 + (0.12 + 0.09 * len(labels)) * len(names)))
+    for axes, ((measure, predictor), rows) in zip(every, questions, strict=True):
         axes.axvline(0, color=GREY, linewidth=0.6)
-        for group, fits in rows.groupby("face_group"):
-            place = groups.index(group)
-            style = look(place, f"{group} faces") | {"linestyle": "none"}
-            y = fits["representation"].map(names.index) + 0.5 * (place + 0.5) / len(groups) - 0.25
-            margin = (fits["ci_high"] - fits["r"]).fillna(0)
-            axes.errorbar(fits["r"], y, xerr=margin, **style)
+        for label, fits in rows.groupby(series, sort=False):
+            place = labels.index(label)
+            style, shift = (
+                look(place, str(label)) | {"linestyle": "none"},
+                0.7 * ((place + 0.5) / len(labels) - 0.5),
+            )
+            y = fits["representation"].map(names.index) + shift
+            axes.errorbar(fits["r"], y, xerr=(fits["ci_high"] - fits["r"]).fillna(0), **style)
             ceiling = fits[["ceiling_low", "ceiling_high"]].iloc[0]
-            if ceiling.notna().all():
-                axes.axvspan(*ceiling, color=style["color"], alpha=0.15, linewidth=0)
-        labelled = np.arange(len(names) * (column == 0))
+            axes.plot(
+                ceiling,
+                [len(names) - 1 + shift] * 2,
+                color=style["color"],
+                linewidth=3,
+                solid_capstyle="butt",
+            )
+        labelled = range(len(names) * (axes is every[0]))
         axes.set_yticks(labelled, [wrapped(names[each], 1.1) for each in labelled])
         axes.locator_params("x", nbins=3)
-        by = _PREDICTORS.get(str(predictor), predictor)
-        axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"{in_words(str(measure))},\nby {by} (r)")
-        if column == 0 and len(samples) > 1:
-            kind = f", {images}" * (table["images"].nunique() > 1)
-            axes.set_ylabel(wrapped(observers_named(str(observers)) + kind, 1.4))
+        what = "Fewer false alarms" if (measure, predictor) == _FEWER else in_words(str(measure))
+        axes.set(
+            ylim=(len(names) - 0.5, -0.5),
+            xlabel=f"{what}, by\n{_PREDICTORS.get(str(predictor), predictor)} (r)",
+        )
     legend(figure, every)
     return figure
 

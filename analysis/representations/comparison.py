@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...common.errors import listing
 from ..findings import Claim, Finding, no_basis, tested
 from ..stats.basic import ALPHA, Estimate, TTest
 from ..stats.multiple import holm
-from ..wording import bounded, interval_end, observers_named, p_value
+from ..wording import bounded, interval_end, joined, observers_named, p_value
 from .agreement import Agreement
 from .predictions import Question
 
@@ -97,9 +96,12 @@ class Comparison:
             second for (first, second), (_, p) in self.differences.items() if first == leading and p < ALPHA
         ]
         rest = [model for model in self.ranking if model not in (leading, *beaten)]
-        worse, level = (listing((f"'{self.names[model]}'" for model in each), 99) for each in (beaten, rest))
-        better = f" It did reliably better than {worse}." * bool(beaten)
-        return better + f" It did not do reliably better than {level}." * bool(rest)
+        sides = {"did": beaten, "did not do": rest}
+        return "".join(
+            f" It {verb} reliably better than {joined(repr(self.names[model]) for model in models)}."
+            for verb, models in sides.items()
+            if models
+        )
 
 
 def _inference(test: TTest, adjusted: float) -> dict[str, float]:

@@ -38,7 +38,7 @@ class Packing(NamedTuple):
             f"neither {first} nor {second} faces lie reliably closer together",
             f"the packing of {first} and {second} faces cannot be tested",
             f" (mean distances {number(self.means[0])} for {first} and {number(self.means[1])} for {second}, "
-            f"among the {self.image} images; {apa(self.test)}).",
+            f"among the {self.image} images shown; {apa(self.test)}).",
         )
         return tested("model_packing", self.test, claim, 0, measure=self.representation)
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...common.errors import CannotAnalyseError, if_possible, listing
+from ...common.errors import CannotAnalyseError, if_possible
 from ...protocols.own_groups import own_groups
 from ..dataset import Dataset
 from ..factors.pooling import noting_pooled
 from ..findings import Verdict
 from ..recognition.chance import below_chance
 from ..results import Result, attempt, filled
+from ..wording import joined
 from .agreement import RESAMPLES, Agreement, agreement, averaged
 from .comparison import Comparison
 from .images import positions, reader
@@ -69,7 +70,7 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
     # Where the same faces were rated for similarity, that stage has said it.
     said = task == "naming" and data.face_sets.get("similarity") is data.face_sets[task]
     choice = (
-        f"The images were represented as {listing(names, 99)}, and compared by Euclidean distance. "
+        f"The images were represented as {joined(names)}, and compared by Euclidean distance. "
         f"{_PREDICTED[task]} Correlations were taken within face groups, on upright trials, and averaged "
         f"over people. They were tested over people and {RESAMPLES} bootstrap samples of faces (Schütt et "
         "al., 2023), with Holm's (1979) correction. Noise ceilings are those of Nili et al. (2014)."

@@ -100,7 +100,8 @@ class LatentFaces:
 
     def perceived(self, own_group: Own) -> PerceivedFaces:
         """The faces as people with that own group see them."""
-        groups, group = np.unique(self.faces["group"].to_numpy(str), return_inverse=True)
+        group, names = pd.factorize(self.faces["group"], sort=True)
+        groups = np.asarray(names, str)
         relations = self.parameters.own, self.parameters.other
         own = np.isin(groups, own_group)
         relation = (~own).astype(int)[group]
@@ -195,4 +196,4 @@ def _direction(attribute: FaceAttribute) -> np.ndarray:
 
 
 def _dimensions(faces: pd.DataFrame, parameters: ObserverParameters) -> int:
-    return max(parameters.space.dimensions, len(set(faces["group"].to_numpy())) - 1)
+    return max(parameters.space.dimensions, len(faces["group"].unique()) - 1)
