@@ -56,7 +56,8 @@ def with_images(trials: pd.DataFrame) -> pd.DataFrame:
     trials = trials.reset_index(drop=True)
     blank = pd.Series("", trials.index)
     shown = trials.get("expression", blank)
-    studied = trials.get("study_image", blank)
+    # A new face is dealt a study image too, which nobody saw.
+    studied = trials.get("study_image", blank).where(trials.get("studied", blank == ""), "")
     kinds = {kind: labels.expression(kind) for kind in {*shown.unique(), *studied.unique()}}
     return trials.assign(
         image=shown.map(kinds),
@@ -160,7 +161,8 @@ def recognition(
             (false_alarms, summed),
         )
         for question, (observed, predicted) in zip(RECOGNITION, pairs, strict=True):
-            yield question, group, Predictions(observed[:, members], predicted, faces)
+            if np.isfinite(observed).any():
+                yield question, group, Predictions(observed[:, members], predicted, faces)
 
 
 PREDICTORS: dict[str, Predictor] = {"similarity": similarity, "naming": naming, "recognition": recognition}

@@ -84,9 +84,7 @@ def shapes(face_set: FaceSet, images: Sequence[Image]) -> np.ndarray:
 def embedding(path: Path, face_set: FaceSet, images: Sequence[Image]) -> np.ndarray:
     """From a table with a row for each image, named by `file`, or by `face` and perhaps `expression`."""
     if not path.is_file():
-        raise CannotAnalyseError(
-            f"There is no {path.name} in {path.parent}. Put the table beside the images."
-        )
+        raise CannotAnalyseError(f"There is no {path.name} beside the images of {path.parent.name}.")
     try:
         table = read_table(path)
         rows = _rows_of(table, face_set, images)
@@ -94,7 +92,8 @@ def embedding(path: Path, face_set: FaceSet, images: Sequence[Image]) -> np.ndar
         described = {*_ABOUT_THE_IMAGE, *face_set.manifest.columns}
         return _numbers(table.iloc[rows].loc[:, [name for name in table if name not in described]])
     except FacespaceError as error:
-        raise CannotAnalyseError(str(error)) from error
+        # A report gets passed on, so it names no folder of this computer.
+        raise CannotAnalyseError(str(error).replace(str(path), path.name)) from error
 
 
 def _rows_of(table: pd.DataFrame, face_set: FaceSet, images: Sequence[Image]) -> np.ndarray:

@@ -63,7 +63,9 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
         rows += [keys | row for row in comparison.rows()]
         differences += [keys | row for row in comparison.difference_rows()]
         if relation == "mean":
-            findings.append(comparison.finding(keys["observer_group"], f" ({keys['images']})" * several))
+            findings.append(
+                comparison.finding(keys["observer_group"], f" ({keys['images']} images)" * several)
+            )
     if not rows:
         raise CannotAnalyseError(f"It needs answers about at least {FEWEST_FACES} faces of one group.")
     packed = _packings(data, task, names, between)

@@ -17,6 +17,8 @@ from support_results import blocks, found, words, write
 
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.report.blocks import Plot
+from facespace.analysis.representations.packing import packings
+from facespace.analysis.representations.predictions import Distances
 from facespace.analysis.representations.spaces import distances, represent
 from facespace.analysis.representations.stage import model_stages
 from facespace.common.errors import CannotAnalyseError
@@ -113,7 +115,7 @@ def test_an_embedding_is_matched_to_the_images_however_it_was_saved(noise, tmp_p
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (None, "There is no net.csv in"),
+        (None, "There is no net.csv beside the images"),
         ("name,a\nAmale0,1\nAmale1,2\n", "needs a column 'file' or 'face'"),
         ("face,a\nAmale0,1\nAmale2,2\n", r"no row for Amale1 \(neutral\)"),
         ("face,a\nAmale0,1\nAmale1,2\nAmale0,3\n", "row 4: face 'Amale0' is listed twice"),
@@ -182,9 +184,9 @@ def test_recognition_is_predicted_from_the_photographs_that_were_studied_and_tes
     result = compared(replace(data, trials={"recognition": trials}, factors=factors))
     assert [each.text.endswith("pools over pace.") for each in result.findings] == [True] * 4 + [False] * 2
     rows = result.tables["model_comparison"].query("representation == 'one.csv' and face_group == 'B'")
-    assert set(rows["images"]) == {"neutral then smiling"} and "rotated trials are left out" in words(
-        [result]
-    )
+    images = set(zip(rows["measure"], rows["images"], strict=True))
+    assert images == {("hits", "neutral then smiling"), ("false_alarms", "smiling")}
+    assert "rotated trials are left out" in words([result])
     upright = trials.query("rotation == 0 and face_group == 'B'")
     studied, tested = (
         table_of(noise, "one.csv"),
@@ -238,6 +240,15 @@ def test_packing_is_of_the_representation_and_the_report_shows_it_all(noise, rng
     assert tight.estimate == pytest.approx(2 * (a - b) / (a + b))
     assert len(blocks([result], Plot)) == 1
     assert not re.findall(r"\b(?:nan|undefined)\b", write([result], tmp_path / "report.html"))
+
+
+def test_groups_that_are_packed_alike_seldom_seem_to_differ(rng):
+    groups = pd.Series(np.repeat(["A", "B"], [9, 30]))
+    apart = np.array([squareform(pdist(each)) for each in rng.standard_t(5, size=(1000, 39, 8))])
+    found = packings(
+        ["noise"] * 1000, Distances({(n, "neutral"): n for n in range(39)}, apart), groups, "neutral"
+    )
+    assert 0.02 < np.mean([each.test.p < 0.05 for each in found]) < 0.08
 
 
 def test_one_person_is_no_basis(noise, rng):
