@@ -24,7 +24,8 @@ def is_table(representation: str) -> bool:
 
 
 def eigenvector_range(representation: str) -> tuple[int, int] | None:
-    """>>> eigenvector_range("network 20-55"), eigenvector_range("network")
+    """
+    >>> eigenvector_range("network 20-55"), eigenvector_range("network")
     ((20, 55), None)
     """
     match = re.fullmatch(r"network +([1-9]\d*) *[-–] *([1-9]\d*)", representation)

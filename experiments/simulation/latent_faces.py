@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import helmert
 from scipy.special import poch
 
 from ...common.errors import FacespaceError, suggest
@@ -122,8 +121,8 @@ class LatentFaces:
             return Trait(np.full(len(group), 0.5), np.full(len(group), UNLISTED_FACE_SD), deviate)
 
         dimensions = self.position.shape[1]
-        centres = np.zeros((len(groups), dimensions))  # the corners of a regular simplex
-        centres[:, : len(groups) - 1] = helmert(len(groups)).T * self.parameters.space.separation / np.sqrt(2)
+        centres = np.zeros((len(groups), dimensions))
+        centres[:, : len(groups) - 1] = _simplex(len(groups)) * self.parameters.space.separation
         mean_distance = 2 * poch(dimensions / 2, 0.5)  # between two standard normal points
         return PerceivedFaces(
             groups=groups.tolist(),
@@ -189,6 +188,16 @@ class LatentFaces:
         relation = self.parameters.own if own else self.parameters.other
         attributes = {"d_prime": relation.d_prime, "criterion": relation.criterion, **relation.ratings}
         return pd.DataFrame({name: _direction(each) for name, each in attributes.items()}, list(FACTORS)).T
+
+
+def _simplex(corners: int) -> np.ndarray:
+    """Points around the origin, each 1 from every other: Helmert's contrasts, without scipy.linalg's import.
+
+    >>> (_simplex(3).round(2) + 0).tolist()
+    [[0.5, 0.29], [-0.5, 0.29], [0.0, -0.58]]
+    """
+    k = np.arange(1, corners)
+    return (np.tri(corners - 1, corners).T - np.eye(corners, corners - 1, -1) * k) / np.sqrt(2 * k * (k + 1))
 
 
 def _direction(attribute: FaceAttribute) -> np.ndarray:
