@@ -121,7 +121,7 @@ def test_three_face_groups_and_two_observer_groups():
     assert compared.sum(axis=1).tolist() == ["AB", "AC", "BA", "BC"]
     assert len(tables_of(built)["indscal_tests"]) == 3
     assert len(headline_table(data)) == 8
-    assert len({plot.name for plot in blocks(built, Plot)}) == 10
+    assert len({plot.name for plot in blocks(built, Plot)}) == len(blocks(built, Plot)) == 12
 
 
 @pytest.mark.parametrize(("faces", "people"), [(1, 2), (2, 1), (2, 3), (3, 1), (4, 2)])

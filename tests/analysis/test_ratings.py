@@ -65,16 +65,12 @@ def report(study):
 
 def test_every_table_and_figure_of_the_paper_is_there(report):
     assert [section.lacks for section in report] == [None] * 7
-    captions = " ".join(block.caption or "" for block in blocks(report, Table | Plot))
-    captions += " ".join(block.text for block in blocks(report, Text))
-    for name in [
-        "Table 2",
-        "Table 3",
-        *(f"Table {n}{half}" for n in "4567" for half in "AB"),
-        "Figure 1",
-        "Figure 2",
-    ]:
-        assert f"as in the paper's {name}" in captions
+    sources = [block.source for block in blocks(report, Table)]
+    assert "structure_means" in sources  # Table 2
+    # Tables 3 and 4 have a half for each face group, as do Tables 5, 6 and 7.
+    halves = "structure_correlations", "pca_loadings", "network_pca_loadings"
+    assert [sources.count(name) for name in halves] == [2, 2, 6]
+    assert {"network_eigenvectors", "network_recalls"} <= {plot.name for plot in blocks(report, Plot)}
     saved = tables_of(report)
     assert [name for name, frame in saved.items() if frame.isna().any(axis=None)] == ["structure_tests"]
     assert saved["structure_tests"].drop(columns="effect_size").notna().all(axis=None)
