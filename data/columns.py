@@ -39,7 +39,8 @@ COMMON = {
     "key": Column("The key pressed, or the button clicked."),
     "response": Column(
         "What the key means: 1 is certain old in recognition, high is more in ratings and "
-        "similarity, yes is 1 and no is 0. In naming, the name clicked. Blank if unanswered."
+        "similarity, yes is 1 and no is 0. In naming, the name clicked. In choice, the "
+        "place chosen. In matching, 1 is certain same. Blank if unanswered."
     ),
     "rt": Column(
         "Seconds from the face's onset, or from the answer to the previous question on it, to the answer."

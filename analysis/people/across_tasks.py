@@ -17,7 +17,8 @@ from ..dataset import Dataset
 from ..results import Result, filled
 from ..screening.load import Batch
 from ..stats.basic import Correlation
-from .correlations import FEWEST, holm, reliability, within_cells
+from ..stats.multiple import holm
+from .correlations import FEWEST, reliability, within_cells
 from .measures import Tallies
 from .visits import visits_table
 
@@ -183,7 +184,7 @@ def _correlate(
         for its_cells in [cell[[place[person] for person in source.people]]]
         for measure, halves in source.tallies.halves(SPLITS, stream(seed, "halves", source.name)).items()
     }
-    adjusted = holm(np.array([test.p for *_, test in pairs]))
+    adjusted = holm([test.p for *_, test in pairs])
     correlations = [
         {"observer_group": group, "first": first, "second": second, "people": people}
         | {"r": test.r, "ci_low": test.ci[0], "ci_high": test.ci[1], "p": test.p, "holm_p": p}

@@ -30,13 +30,3 @@ def reliability(halves: np.ndarray, cell: np.ndarray) -> float:
     """The mean over splits of the correlation between halves, stepped up (Parsons et al., 2019)."""
     r = within_cells(halves[0], halves[1], cell)[0]
     return spearman_brown(float(np.nanmean(r))) if np.isfinite(r).any() else np.nan
-
-
-def holm(p: np.ndarray) -> np.ndarray:
-    """Holm's (1979) adjustment for as many tests.
-
-    >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
-    [0.06, 0.03, 0.06]
-    """
-    order = np.argsort(p)
-    return np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)[np.argsort(order)]

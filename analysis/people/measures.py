@@ -27,7 +27,7 @@ class Tallies:
     def of(cls, trials: pd.DataFrame, task: Task, correction: Correction) -> Self:
         who, participants = pd.factorize(trials["participant"])
         group = trials.get("face_group", pd.Series("", trials.index))
-        if "said_old" in trials:
+        if task.scale.sides:
             old = trials["studied" if "studied" in trials else "same"].to_numpy() == 1
             yes, answered = trials["said_old"].to_numpy() == 1, trials["said_old"].notna().to_numpy()
             values = {"hits": yes & old, "old": answered & old, "false": yes & ~old, "new": answered & ~old}

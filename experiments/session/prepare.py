@@ -22,7 +22,7 @@ from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row, rows_by_phase
 from ...protocols.templates import templates
 from ...stimuli.faceset import FaceSet
-from ...stimuli.study_faces import load_face_set
+from ...stimuli.study_faces import KEPT_GREY, load_face_set
 from .. import tasks
 from ..steps import Step
 from ..tasks.counterbalancing import Assignment
@@ -171,10 +171,13 @@ class Setup:
         check_consent(self.protocol, f"Write it in {self.study.protocol_files[self.name]}")
         registry = Registry(self.study, "real")
         check_groups(registry)
-        check_unchanged(registry, self.name, self.design)
+        if registry.holding_slots(self.name):  # the design takes a plan for every condition
+            check_unchanged(registry, self.name, self.design)
 
     def cautions(self) -> Iterator[str]:
         """What would run, but is probably not what the lab means."""
+        if self.faces.kept_grey:
+            yield KEPT_GREY.format(name=self.protocol.stimuli)
         image_format = None if self.faces.generated else self.faces.image_format
         shown = self.protocol.faces_in_average
         if image_format and shown and image_format.averages != "none" and image_format.average_of != shown:

@@ -1,0 +1,57 @@
+"""The templates that have visits, used as a lab uses them."""
+
+import pytest
+from support_participant import Participant
+
+from facespace.analysis import analyze
+from support import edit, facespace
+
+
+@pytest.mark.parametrize(
+    ("template", "people", "factor", "own", "other"),
+    [("delay", 8, "delay", -0.5, -0.5), ("training", 16, "time", 0.2, 0.7)],
+)
+def test_a_template_passes_check_and_gives_back_its_planted_effects(
+    tmp_path, template, people, factor, own, other
+):
+    facespace("init", "--template", template, "--seed", 3, ".", cwd=tmp_path)
+    assert "All is in order" in facespace("check", cwd=tmp_path).stdout
+    facespace("simulate", "--n", people, cwd=tmp_path)
+    findings = analyze(tmp_path).tables["findings"]
+    of_memory = findings[(findings["factor"] == factor) & (findings["measure"] == "d_prime")].set_index(
+        "finding"
+    )
+    for name, planted in ("factor_effect", (own + other) / 2), ("factor_by_face_group", own - other):
+        found = of_memory.loc[name]
+        assert found["ci_low"] < planted < found["ci_high"]
+        assert (found["verdict"] == "supported") == bool(planted)
+    if template == "training":  # names that are known from the first day help on the second
+        learning = findings.query(
+            "finding == 'factor_effect' and factor == 'visit' and measure != 'rt'"
+        ).iloc[0]
+        assert learning["estimate"] > 0 and learning["verdict"] == "supported"
+
+
+def test_two_days_in_a_real_window_with_a_kill(desk, tmp_path):
+    facespace("init", "--template", "delay", "--short", ".", cwd=tmp_path)
+    timing = {"study_duration": 0.2, "fixation": 0, "blank": 0.05, "study_blank": 0.05, "duration": 60}
+    for file in tmp_path.glob("protocols/*"):
+        edit(file, sexes=[], retention=0, **timing)
+    first, second = (Participant(desk, tmp_path, name) for name in ("immediate", "delayed"))
+
+    def come(person, visit, *options):
+        person.runs += 1
+        person.process = desk.start("run", visit, "--participant=007", "--group=A", *options, cwd=tmp_path)
+
+    come(first, "day1")
+    first.play(stop=lambda: second.record.exists)
+    second.process, second.runs = first.process, 1
+    assert "day2 is due from" in second.finish()
+    come(second, "day2", "--yes")
+    assert second.play_and_kill(stop=lambda: len(second.sent) == 2)
+    come(second, "day2", "--resume")
+    assert "It was their last" in second.finish()
+    first.check_record()
+    second.check_record(kills=1)
+    assert [row["visit"] for row in second.record.rows] == ["day1"] * 2 + ["day2"] * 4
+    assert "day2 was early" in facespace("status", cwd=tmp_path).stdout
