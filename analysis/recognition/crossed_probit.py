@@ -4,6 +4,7 @@ The random effects' information is block-diagonal within each set. So the larger
 and only the smaller needs a dense inverse (its Schur complement). The gradient is exact.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,7 +58,9 @@ def fit_probit(yes: np.ndarray, fixed: np.ndarray, first: RandomEffects, second:
         return value, scale.T @ slope
 
     place = np.linalg.solve(scale, np.concatenate([coefficients, start]))
-    place, value, converged = descend(cost, place, _CLOSE_ENOUGH / len(yes), _MOST_STEPS)
+    value, converged = np.nan, False
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):  # some data have no finite estimate
+        place, value, converged = descend(cost, place, _CLOSE_ENOUGH / len(yes), _MOST_STEPS)
     if not converged:
         raise CannotAnalyseError("The mixed model did not converge. It needs more people or more trials.")
     coefficients, sds = np.split(scale @ place, [len(root)])

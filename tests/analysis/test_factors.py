@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
+from scipy.special import log_ndtr
 from support_results import found
 
 from facespace.analysis.dataset import Dataset
@@ -21,6 +22,8 @@ from facespace.analysis.factors.response_times import response_time_stages
 from facespace.analysis.factors.stage import cell_stages
 from facespace.analysis.pipeline import tables_of
 from facespace.analysis.recognition.comparisons import compare
+from facespace.analysis.recognition.crossed_probit import RandomEffects, fit_probit
+from facespace.analysis.recognition.mixed_model import fit_mixed_model
 from facespace.analysis.recognition.stages import stages
 from facespace.analysis.report.blocks import Table
 from facespace.analysis.report.cells import draw_cells
@@ -65,6 +68,46 @@ def test_over_people_a_two_by_two_by_two_design_matches_aov():
     ours = anova(analysed(trials, TWO_BY_TWO_BY_TWO.levels))
     assert list(ours.index) == list(in_r)
     assert ours.to_numpy() == approx(np.array([(1, 22, *each) for each in in_r.values()]), rel=1e-6)
+
+
+def test_the_mixed_model_of_that_design_matches_lme4():
+    """The call of glmer is in benchmarks/factors.py."""
+    trials = studies.recognition(TWO_BY_TWO_BY_TWO, np.random.default_rng(17))
+    model = fit_mixed_model(trials, "A", TWO_BY_TWO_BY_TWO.levels)
+    tests = [model.d_prime, model.advantage, *model.by_factor.values()]
+    effects = [1.411, 0.457, -0.533, -0.041, 0.486, 0.152, -0.213, -0.650]
+    errors = [0.081, 0.162, 0.148, 0.321, 0.121, 0.241, 0.276, 0.603]
+    assert [test.difference for test in tests] == approx(effects, abs=0.03)
+    assert [test.se for test in tests] == approx(errors, abs=0.03)
+    assert list(model.by_factor)[1] == "advantage x view (v1 less v0)"
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 2**32))
+def test_the_mixed_model_is_at_the_top_of_the_laplace_likelihood(seed):
+    """That likelihood is worked out here with dense matrices."""
+    rng = np.random.default_rng(seed)
+    person, face = np.indices((6, 8)).reshape(2, -1).repeat(3, axis=1)
+    fixed = np.column_stack([np.ones(len(face)), rng.choice([-0.5, 0.5], len(face))])
+    z = np.hstack([np.eye(6)[person], np.eye(6)[person] * fixed[:, 1:], np.eye(8)[face]])
+    sign = np.sign(rng.normal(fixed @ [0.2, 1] + z @ rng.normal(0, 0.5, 20)))
+
+    def laplace(parameters):
+        scaled, effects = z * np.repeat(parameters[2:], [6, 6, 8]), np.zeros(20)
+        for _ in range(12):
+            x = sign * (fixed @ parameters[:2] + scaled @ effects)
+            hazard = np.exp(-(x**2) / 2 - log_ndtr(x)) / np.sqrt(2 * np.pi)
+            information = np.eye(20) + scaled.T * (hazard * (x + hazard)) @ scaled
+            effects += np.linalg.solve(information, scaled.T @ (sign * hazard) - effects)
+        return log_ndtr(x).sum() - effects @ effects / 2 - np.linalg.slogdet(information)[1] / 2
+
+    fit = fit_probit(sign > 0, fixed, RandomEffects(person, fixed), RandomEffects(face, fixed[:, :1]))
+    best = np.concatenate([fit.coefficients, *fit.sds])
+    assert fit.log_likelihood == approx(laplace(best), abs=1e-3)
+    assert (
+        max(laplace(best + step) for step in 0.03 * np.vstack([np.eye(5), -np.eye(5)]))
+        < laplace(best) + 0.005
+    )
 
 
 def test_over_people_factors_of_three_levels_match_aov():
