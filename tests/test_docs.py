@@ -8,6 +8,7 @@ import shutil
 import typing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer.main
 import yaml
@@ -24,13 +25,14 @@ from facespace.protocols.simulation_parameters import ObserverParameters, load_o
 from facespace.protocols.study import StudySettings
 from facespace.protocols.study_templates import study_templates
 from facespace.protocols.tasks import all_tasks
-from support import facespace
+from support import edit, facespace
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
     page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
 USERS_PAGES = sorted(PAGES.keys() - {"adding-a-task.md"})  # that one is run by test_new_task.py
+TUTORIAL = "first-study.md"
 MANUAL = "\n".join(PAGES.values())
 # These wait for a person or a cluster, or are run by tests of their own. Here their arguments are checked.
 ELSEWHERE = re.compile(r"^(run|console|demo)\b|--display|--scheduler")
@@ -79,14 +81,45 @@ def prepare_piloting(study, request):
     (study / "data/simulated").rename(study / "data/pilot")
 
 
-@pytest.mark.parametrize("page", [page for page in USERS_PAGES if commands(page)])
+def follow(words, folder):
+    if ELSEWHERE.search(" ".join(words)):
+        typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
+        return ""
+    return facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=folder).stdout
+
+
+@pytest.mark.parametrize("page", [page for page in USERS_PAGES if commands(page) and page != TUTORIAL])
 def test_commands(page, study, request):
     globals().get(f"prepare_{Path(page).stem}", lambda *_: None)(study, request)
     for words in commands(page):
-        if ELSEWHERE.search(" ".join(words)):
-            typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
+        follow(words, study)
+
+
+def test_the_first_study_from_an_empty_folder(reference, tmp_path):
+    people = pd.read_csv(shutil.copy(reference / "london/london_info.csv", tmp_path), dtype=str)
+    (tmp_path / "london").mkdir()
+    for face in people.groupby("face_eth").head(13).query("face_eth in ['white', 'black']")["face_id"]:
+        for file in reference.glob(f"london/neutral_front/{face:0>3}_*"):  # a part of the set, for speed
+            shutil.copy(file, tmp_path / "london")
+    said = ""
+    steps = re.findall(r"(?ms)^    facespace ([^\n]*)|^```yaml\n# In (\S+)\n(.*?)^```", PAGES[TUTORIAL])
+    for command, file, lines in steps:
+        if file:
+            edit(tmp_path / "mystudy" / file, **yaml.safe_load(lines))
+        elif command.startswith("run") and "--pilot" not in command:
+            record(tmp_path / "mystudy", "recognition", group="White")
         else:
-            facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=study)
+            said += follow(shlex.split(command), tmp_path)
+    for promised in (
+        "All is in order",
+        "round is 8 people",
+        "80 simulated",
+        "too small",
+        "sessions analysed: 1",
+    ):
+        assert promised in said
+    named = [*re.findall(r"`mystudy/([^`]+)`", PAGES[TUTORIAL]), "results/manuscript.docx"]
+    assert [name for name in named if not (tmp_path / "mystudy" / name).exists()] == []
 
 
 def test_python_examples(full_study, tmp_path, monkeypatch):
