@@ -66,7 +66,7 @@ class FacesPage(Page):
                 box("Face sets", self.sets, row(self.review, button("Generate faces", self._generate))),
                 box(
                     "Prepare photographs",
-                    "They stay on this computer, unchanged. Afterwards, choose their groups under Design.",
+                    "They stay on this computer, unchanged. Then choose the set and its groups under Design.",
                     fields,
                     row(button("Prepare", self._prepare)),
                 ),

@@ -64,5 +64,7 @@ def finish(pixels: np.ndarray, view: View, image_format: ImageFormat) -> Image.I
     image = Image.fromarray(
         equate_luminance(pixels, view.measured, image_format.mean, image_format.grey_levels)
     )
+    if view.opacity.min() == 255:
+        return image
     border = Image.new("L", image.size, image_format.border).convert(image.mode)
     return Image.composite(image, border, Image.fromarray(view.opacity))

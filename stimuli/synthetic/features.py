@@ -9,7 +9,7 @@ ALONG = np.linspace(-1, 1, 7)
 
 
 def _outline(x: np.ndarray, *curves: np.ndarray) -> np.ndarray:
-    return np.vstack([np.column_stack([x, curve]) for curve in curves])
+    return np.array([np.concatenate([x] * len(curves)), np.concatenate(curves)]).T
 
 
 def eye(canvas: Canvas, face: Traits, side: int, smile: float) -> np.ndarray:

@@ -104,6 +104,8 @@ def _portraits(
     marks: bool,
 ) -> list[Portrait]:
     unmasked = View.unmasked(image_format)
+    # Once a block this large has been freed, glibc keeps its memory from one face to the next.
+    np.empty(30 * 2**20, np.uint8)
 
     def person(place: tuple[int, int]) -> list[Portrait]:
         def stream(*part: int) -> np.random.Generator:

@@ -61,7 +61,7 @@ def _outline(face: Traits, smile: float) -> np.ndarray:
     y = (face["chin"] + 0.04 * smile) * np.array([-0.2, 0, 0.2, 0.4, 0.55, 0.7, 0.82, 0.92, 0.98, 1])
     power, fall = _half(face, smile, y)
     x = face["width"] * (1 - fall).clip(0) ** (1 / power)
-    return np.column_stack([np.r_[x, -x], np.r_[y, y]])
+    return np.hstack([[x, y], [-x, y]]).T
 
 
 def _relief(face: Traits, smile: float) -> list[Blob]:
@@ -200,6 +200,4 @@ def _front_hair(canvas: Canvas, face: Traits, hair: np.ndarray, cover: np.ndarra
 def _hair_points(face: Traits) -> np.ndarray:
     x, angle = (face["width"] - 0.07) * np.linspace(-0.85, 0.85, 7), np.linspace(0.2, np.pi - 0.2, 7)
     across, up = face["width"] + 0.8 * face["hair_volume"], face["crown"] - 0.2 + face["hair_volume"]
-    return np.column_stack(
-        [np.r_[x, across * np.cos(angle)], np.r_[_hairline(face, x), -0.2 - up * np.sin(angle)]]
-    )
+    return np.hstack([[x, _hairline(face, x)], [across * np.cos(angle), -0.2 - up * np.sin(angle)]]).T
