@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...data.tables import numbers
-from ...protocols.image_formats import ImageFormat
 from ..faceset import FaceSet
 from .align import in_view
 from .luminance import inner_face
@@ -22,10 +21,6 @@ IMAGE_MEASURES = {
     "grey_levels": ("Number of greys in use", 10),
 }
 COVERED = 0.9  # the share of a face's pixels that its grey levels in use must cover
-
-
-def format_of(faces: FaceSet) -> ImageFormat | None:
-    return faces.image_format
 
 
 def measure_images(faces: FaceSet) -> pd.DataFrame:
