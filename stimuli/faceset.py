@@ -66,7 +66,7 @@ class FaceSet:
             refuse(table, "face", differs, f"has another {column} in an earlier row. Make them agree")
         return cls(folder, table)
 
-    @property
+    @cached_property
     def generated(self) -> bool:
         return bool((self.manifest["source"] == "generated").any())
 
