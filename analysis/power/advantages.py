@@ -81,7 +81,7 @@ class Detections:
         if score.measure == AREA:
             return [self._area(counts, merging, studies)]
         if score.measure == D_PRIME:
-            said_old = np.vstack(self._said_old(self.ratings[studies]))
+            said_old = self._said_old(self.ratings[studies]).reshape(-1, len(self.own))
             studied = np.tile(self.studied, (len(counts), 1))
             effects = advantage(D_PRIME, said_old, studied, self.own, self.correction)
             effects = Effects(effects.values, self._by_face(effects.deviations))
@@ -145,7 +145,7 @@ def density_advantage(
     for sign, members in zip(_SIGNS, (own, ~own), strict=True):
         inside = (kept & members[pairs[0], None]).astype(np.float32)
         differences += sign * ratio(_times(ratings, inside), rated @ inside)
-    everyone = np.vstack(differences)
+    everyone = differences.reshape(-1, len(own) + 1)
     return of_effects(jackknife(everyone[:, 0], everyone[:, 1:], (own, ~own)), len(ratings), sizes)
 
 

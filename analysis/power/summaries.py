@@ -28,7 +28,7 @@ class Scores(NamedTuple):
         """Where the one score has been made already."""
 
         def score(studies: Studies) -> list[Summary]:
-            return [Summary(*(part[studies] for part in summary))]
+            return [Summary(*(np.asarray(part)[studies] for part in summary))]
 
         return cls(score, [score])
 
@@ -42,7 +42,7 @@ def by_size(values: np.ndarray, deviations: np.ndarray, sizes: Sequence[int]) ->
     array([2., 4.])
     """
     studies, people, _ = values.shape
-    chosen = (np.arange(people) < np.array(sizes)[:, None]) & np.isfinite(values).all(axis=2)[:, None]
+    chosen = (np.arange(people) < np.array(sizes)[:, None]) & np.isfinite(values[:, None]).all(axis=3)
     n = np.where(chosen.sum(axis=2) > 1, chosen.sum(axis=2), np.nan)
     shares, unbiased = chosen / n[..., None], (n / (n - 1))[..., None, None]
 

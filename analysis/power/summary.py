@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -106,8 +105,8 @@ def outcomes(groups: Sequence[Scores], tests: Sequence[Weights]) -> np.ndarray:
 
 def _weighed(groups: Sequence[Summary], weights: np.ndarray) -> tuple[list[Summary], np.ndarray]:
     """Without the groups that a test is not about."""
-    used = weights.any(axis=0)
-    return [*compress(groups, used)], weights[:, used]
+    used = np.flatnonzero(weights.any(axis=0))
+    return [groups[place] for place in used], weights[:, used]
 
 
 def rejection_rates(found: np.ndarray, null: np.ndarray, direction: float = 1) -> dict[str, float]:

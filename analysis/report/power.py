@@ -87,12 +87,17 @@ def findings(power: Power) -> list[str]:
 
 def _effect(power: Power, several: bool) -> str:
     ((test, (words, source)),) = power.effects.items()
-    opening = f"For {test}, the effect" if several else "The effect"
+    opening, ending = "The effect", ""
+    if several:
+        opening, ending = f"For {test}, the effect", " No design that was tried has the power for it."
+        for row in power.smallest().to_dict("records"):
+            people = f"{row['participants']} participants" + " a group" * (len(power.observer_groups) > 1)
+            ending = f" This test alone needs {people} and {row['faces']} faces."
     if power.table["effect"].isna().all():
-        return f"{opening} is {words}, following {source}."
+        return f"{opening} is {words}, following {source}.{ending}"
     low, high = (number(end) for end in power.table["effect"].agg(["min", "max"]))
     size = low if low == high else f"{low} to {high}"
-    return f"{opening} is {words}. It is {size} in these simulations, following {source}."
+    return f"{opening} is {words}. It is {size} in these simulations, following {source}.{ending}"
 
 
 def _choice(power: Power) -> Iterator[str]:
@@ -106,7 +111,7 @@ def _choice(power: Power) -> Iterator[str]:
             f"try larger --participants or --faces. The best has {_design(power, best)}"
         )
     if shortage := power.shortages.get(best[power.setting].iloc[0]):
-        yield f"The study's face set is too small for that design: {shortage}"
+        yield shortage
         if len(within_reach := power.smallest(with_own_faces=True)):
             yield f"With the study's own faces, the smallest design has {_design(power, within_reach)}"
         else:

@@ -44,7 +44,7 @@ class DetectionDesign(Replicator):
         return ratings
 
     def answered(self, observers: ManyStudies, face: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        return np.True_
+        return np.ones(evidence.shape, bool)
 
     def measured(self, answers: np.ndarray) -> tuple[Measure, Mapping[str, np.ndarray]]:
         points = len(self.protocol.labels)

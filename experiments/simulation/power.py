@@ -1,7 +1,6 @@
 """Power by simulation, against the number of participants and of faces."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cache, partial
 from math import ceil
 from pathlib import Path
@@ -19,9 +18,10 @@ from ...protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters
 from ...protocols.study import Study
 from ...protocols.tasks import all_tasks, task_named
 from ...protocols.tasks.base import Protocol
-from ..session.prepare import Setup
+from .face_shortages import face_shortages
 from .power_designs import Replicator
 from .power_tests import (
+    ADVANTAGE,
     Participants,
     PlannedSession,
     PowerTest,
@@ -111,8 +111,8 @@ def simulate_power(
                 for place, size in enumerate(sizes)
             ]
     effects = {t.name: (in_words(t, who, kind.measure, designs[0].unit), sources[t.name]) for t in chosen}
-    shortages, cautions = _shortages(study, designs)
-    cautions += without_effects(parameters, name, protocol)
+    shortages, cautions = face_shortages(study, designs)
+    cautions += without_effects(parameters, name, protocol, settings.compare)
     groups = list(who.observer_groups), len(cells(who.between))
     return Power(
         name,
@@ -225,14 +225,14 @@ def _tests(
     quantity = moved_by(sessions[0].protocol)[0]
 
     def has_effect(test: PowerTest) -> bool:
-        return (
-            stated_size(test, who, sessions, parameters, quantity).any()
-            if test.factors
-            else bool(kind.measure)
+        return bool(
+            stated_size(test, who, sessions, parameters, quantity).any() if test.factors else kind.measure
         )
 
-    named = [named_test(name, who) for name in names]
-    tests = list({test.name: test for test in named or filter(has_effect, every_test(who))}.values())
+    usual = (
+        test for test in every_test(who) if (test.factors or test.name == ADVANTAGE) and has_effect(test)
+    )
+    tests = list({test.name: test for test in [named_test(name, who) for name in names] or usual}.values())
     for place, test in enumerate(tests):
         if not test.factors and not kind.measure:
             raise FacespaceError(f"This task predicts no own-group effect, so it has no test '{test.name}'.")
@@ -291,36 +291,3 @@ def _face_counts(protocol: Any, kind: type[Replicator], asked: Sequence[int]) ->
 
 def _resized(session: PlannedSession, setting: str, count: int) -> PlannedSession:
     return session._replace(protocol=session.protocol.model_copy(update={setting: count}))
-
-
-@dataclass(frozen=True)
-class _Supposed(Study):
-    """A study as it would be with some settings changed."""
-
-    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by protocol
-
-    def protocol(self, name: str) -> Protocol:
-        return super().protocol(name).model_copy(update=self.changes.get(name))
-
-
-def _shortages(study: Study, designs: Sequence[Replicator]) -> tuple[dict[int, str], list[str]]:
-    """Why the study's own faces would not do, for each number of them that is too many; and any caution."""
-    name, setting = designs[0].sessions[0].name, designs[0].setting
-
-    def obstacle(design: Replicator, count: int) -> str:
-        changes = {"faces": (), setting: count} | design.changes(design.faces)
-        try:
-            Setup.load(
-                _Supposed(study.root, study.settings, {s.name: changes for s in design.sessions}), name
-            )
-        except FacespaceError as error:
-            return " ".join(str(error).removeprefix(f"{study.protocol_files[name]}: ").split())
-        return ""
-
-    counts = [getattr(design.protocol, setting) for design in designs]
-    found = {
-        count: why for design, count in zip(designs, counts, strict=True) if (why := obstacle(design, count))
-    }
-    if len(found) == len(designs) and (why := obstacle(designs[0], designs[0].step(designs[0].protocol))):
-        return {}, [f"Whether the study has enough faces for these designs could not be checked. {why}"]
-    return found, []

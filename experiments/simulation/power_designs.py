@@ -189,7 +189,7 @@ class Replicator(ABC):
         rows = [(group, sex, *kind) for group in groups for sex in sexes for kind in kinds]
         pool = pd.DataFrame(rows, columns=["group", "sex", "average", "spare"])
         pool = pool.astype({"group": object, "sex": object})  # which plans read faster than pandas' own text
-        names = (pd.Index([f"{n}-{face}" for face in pool.index], object) for n in range(pools))
+        names = (pd.Index([f"{n}-{face}" for face in pool.index], dtype=object) for n in range(pools))
         return [pool.assign(pool=n).set_axis(index) for n, index in enumerate(names)]
 
     def spare_faces(self, practice_trials: int) -> int:
@@ -211,7 +211,7 @@ class Replicator(ABC):
     def _rows(self, plans: list[tuple[Any, list[Row]]]) -> list[Row]:
         for place, (_, rows) in enumerate(plans):
             for row in rows:
-                row |= self.sessions[place].levels | {"session": place}
+                row.update(self.sessions[place].levels, session=place)
         return self.scored([row for _, rows in plans for row in rows])
 
     def _lay_out(self, one_round: list[list[Row]]) -> None:

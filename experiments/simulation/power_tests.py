@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ...protocols.own_groups import own_groups
 from ...protocols.simulation_parameters import CROSSED, ObserverParameters
 from ...protocols.study import Study, StudySettings
 from ...protocols.tasks import task_named
-from ...protocols.tasks.base import Protocol
 from ...protocols.visits import STUDY
 
 ADVANTAGE, CROSSOVER, INTERACTION = "own_group_advantage", "crossover", "group_interaction"
@@ -25,7 +24,7 @@ Factors = Mapping[str, Sequence[str]]
 
 class PlannedSession(NamedTuple):
     name: str
-    protocol: Protocol
+    protocol: Any
     levels: Mapping[str, str]  # its protocol, its visit, and its level of a factor that compares protocols
     faces: int = 0  # sessions with the same number show the same faces
 

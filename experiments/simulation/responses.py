@@ -82,16 +82,29 @@ def moved_by(protocol: Protocol) -> list[str]:
     return [*getattr(responder, "MOVED_BY", ()), *questions, "speed"]
 
 
-def without_effects(parameters: ObserverParameters, name: str, protocol: Protocol) -> Iterator[str]:
-    """A sentence for each of the protocol's factors that changes nothing in its simulated answers."""
+def without_effects(
+    parameters: ObserverParameters,
+    name: str,
+    protocol: Protocol,
+    compare: Mapping[str, Mapping[str, str]] | None = None,
+) -> Iterator[str]:
+    """A sentence for each of the protocol's factors that changes nothing in its simulated answers.
+
+    `compare` is that of study.yaml. Its factors can also be given an effect by protocol or by visit.
+    """
     quantities = moved_by(protocol)
-    for factor, levels in protocol.factors.items():
-        if not any(
-            at.get(factor) in levels and effect.on(quantity, own)
-            for at, effect in parameters.stated_effects()
-            for quantity in quantities
-            for own in (True, False)
-        ):
+    stated = [
+        at
+        for at, effect in parameters.stated_effects()
+        if any(effect.on(quantity, own) for quantity in quantities for own in (True, False))
+    ]
+    has_effect = {f: any(at.get(f) in levels for at in stated) for f, levels in protocol.factors.items()}
+    for factor, levels in (compare or {}).items():
+        if name in levels.values():
+            named = (factor in at or "visit" in at or at.get("protocol") in levels.values() for at in stated)
+            has_effect[factor] = any(named)
+    for factor in has_effect:
+        if not has_effect[factor]:
             yield (
                 f"The factor '{factor}' has no effect on the simulated answers to '{name}', since "
                 f"{OBSERVER_FILE} states none under 'effects'."

@@ -160,3 +160,11 @@ def test_a_factor_that_changes_nothing_in_this_task_is_said_to_have_no_effect(tm
     study = study_with(tmp_path, PROTOCOLS, effects)
     (said,) = without_effects(study_observer(study), "memory", study.protocol("memory"))
     assert said.startswith("The factor 'encoding' has no effect")
+
+
+@pytest.mark.parametrize(("effects", "said"), [("{}", 1), ("{protocol: {post: {d_prime: 1}}}", 0)])
+def test_so_is_a_factor_that_compares_protocols(tmp_path, effects, said):
+    protocols = dict.fromkeys(["pre", "post"], ("recognition", ""))
+    study = study_with(tmp_path, protocols, effects, "compare: {time: {before: pre, after: post}}")
+    found = without_effects(study_observer(study), "pre", study.protocol("pre"), study.settings.compare)
+    assert len([*found]) == said

@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -190,8 +191,8 @@ def test_the_command_writes_a_page_and_names_the_smallest_design(study):
     options = ["--participants", "4,24", "--faces", "4", "--faces", "60", "--replicates", "100"]
     result = CliRunner().invoke(app, ["power", "recognition", *options, "--study", str(study.root)])
     assert "has 24 participants and 240 faces (faces_per_cell: 60)" in " ".join(result.output.split())
-    assert "face set is too small for that design: faces_per_cell is 60, but" in " ".join(
-        result.output.split()
+    assert re.search(
+        "too small for that design, which needs 60 faces.* has 32 ", " ".join(result.output.split())
     )
     folder = study.results / "power" / "recognition"
     assert "The smallest design with 80% power" in (folder / "report.html").read_text(encoding="utf-8")

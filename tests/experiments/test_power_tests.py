@@ -1,5 +1,7 @@
 """Power tests a batch of studies at once. Each must get what the analysis gives it alone."""
 
+from dataclasses import replace
+
 import null_recognition
 import numpy as np
 import pandas as pd
@@ -16,7 +18,9 @@ from facespace.analysis.report.power import plain_text, write_power
 from facespace.analysis.stats.basic import paired_t
 from facespace.analysis.stats.contrasts import over_people_and_faces
 from facespace.common.errors import FacespaceError
+from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.experiments.simulation.many_studies import ManyStudies
+from facespace.experiments.simulation.observer_model import Levels
 from facespace.experiments.simulation.power import analyse_batch, simulate_power
 from facespace.protocols.simulation_parameters import load_observer
 
@@ -133,17 +137,39 @@ def test_the_noise_of_many_studies_is_standard_normal():
     assert abs(np.corrcoef(noise**2)[0, 1]) < 0.01
 
 
+def test_each_of_many_studies_has_the_observers_that_it_would_have_alone():
+    faces = pd.DataFrame({"group": list("AAABBB" * 2), "average": False})
+    change = {"own": {"d_prime": -1, "sensitivity": 0.5}}
+    rng, parameters = np.random.default_rng(0), observer_with({"orientation": {"inverted": change}})
+    cells, place = [{"orientation": "upright"}, {"orientation": "inverted"}], rng.integers(2, size=(3, 6))
+    everyone = LatentFaces.draw(faces, parameters, "default", rng).observers(6, "A", rng)
+    many = ManyStudies.of(everyone, 2, Levels(cells, place))
+    alone = replace(everyone, levels=Levels(cells, np.tile(place, (2, 1))))
+    face = np.arange(6) + np.repeat([0, 6], 3)[:, None]
+    assert many.d_prime(many.faces).reshape(6, 6) == pytest.approx(alone.d_prime(face), abs=1e-5)
+    chances = alone.name(face, np.array(9), (np.arange(12) // 6 == face[..., None] // 6))
+    assert many.name(many.faces, np.array(9))[1] == pytest.approx(chances[3:, :, 6:], abs=5e-3)
+    quiet = parameters.model_copy(
+        update={"similarity": parameters.similarity.model_copy(update={"noise": 0})}
+    )
+    many, alone = (replace(each, parameters=quiet) for each in (many, alone))
+    left, right = [0, 0, 3, 4], [1, 2, 5, 5]
+    ratings = many.compare(many.faces[..., left], many.faces[..., right], 1000).reshape(6, 4)
+    assert ratings == pytest.approx(alone.compare(face[:, left], face[:, right], 1000), abs=1)
+
+
 def test_the_effects_that_are_stated_are_tested_at_their_sizes(tmp_path):
     effects = "{orientation: {inverted: {own: {d_prime: -0.6}}}}"
     study = study_with(tmp_path, {"memory": ("recognition", FACTORS)}, effects)
     power = simulate_power(study, "memory", [24], [48], replicates=100)
     table = power.table.set_index("test")
-    assert list(table.index[3:]) == ["orientation", "orientation x face_group"]
+    assert list(table.index) == ["own_group_advantage", "orientation", "orientation x face_group"]
     # Own faces lose 0.6 and the others nothing. The correction of rates shrinks d' by about a twentieth.
-    assert table["effect"].tolist()[3:] == pytest.approx([-0.3, -0.6], rel=0.15)
-    assert (table["power"][3:] > 0.8).all()
+    assert table["effect"].tolist()[1:] == pytest.approx([-0.3, -0.6], rel=0.15)
+    assert (table["power"][1:] > 0.8).all()
     text = " ".join(plain_text(power).split())
     assert "The factor 'encoding' has no effect" in text
+    assert "enough faces for these designs could not be checked" in text  # this study has none
     assert "24 participants in each of the observer groups A and B, shared among the 2 cells" in text
     assert "from upright to inverted" in write_power(power, tmp_path / "out").read_text("utf-8")
 
