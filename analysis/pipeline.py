@@ -112,7 +112,7 @@ def _family(task: str) -> str:
 
 
 def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:
-    """One table for each task, with numbers in place of truth values, as JASP and R's models want them."""
+    """One table for each task, with numbers in place of truth values, as JASP wants them, and no blank column."""
     by_task = defaultdict(list)
     for sample in batch.samples:
         if sample.included and (trials := batch.dataset(sample.included).trials.get(sample.task)) is not None:
@@ -120,7 +120,9 @@ def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:
             if "face_group" in trials:
                 added["own_face"] = _own_faces(trials)
             by_task[sample.task].append(trials.assign(**added, analysed_as=sample.name))
-    return {task: pd.concat(tables, ignore_index=True).convert_dtypes() for task, tables in by_task.items()}
+    whole = {task: pd.concat(tables, ignore_index=True) for task, tables in by_task.items()}
+    used = {task: (table.notna() & (table != "")).any() for task, table in whole.items()}
+    return {task: table.loc[:, used[task]].convert_dtypes() for task, table in whole.items()}
 
 
 def _own_faces(trials: pd.DataFrame) -> pd.Series:

@@ -9,6 +9,8 @@ SOURCES = (
     "Box, G. E. P. (1954). Some theorems on quadratic forms applied in the study of analysis of variance "
     "problems, II. Effects of inequality of variance and of correlation between errors in the two-way "
     "classification. Annals of Mathematical Statistics, 25, 484–498.",
+    "Brunner, E., Dette, H., & Munk, A. (1997). Box-type approximations in nonparametric factorial designs. "
+    "Journal of the American Statistical Association, 92, 1494–1502.",
     "Byatt, G., & Rhodes, G. (2004). Identification of own-race and other-race faces: Implications for the "
     "representation of race in face space. Psychonomic Bulletin & Review, 11, 735–741.",
     "Carroll, J. D., & Chang, J.-J. (1970). Analysis of individual differences in multidimensional scaling "

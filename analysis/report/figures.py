@@ -1,5 +1,6 @@
 """One look for figures: a journal's, at the width of its column or page, and readable in grey."""
 
+import re
 from collections.abc import Iterable, Sequence
 from textwrap import fill
 from typing import Any
@@ -87,7 +88,8 @@ def face_looks(groups: Iterable[str], own: str = "") -> dict[str, Look]:
 
 
 def faces_named(group: str, own: str = "") -> str:
-    """>>> faces_named("Black", own="Black"), faces_named("own", own="own")
+    """
+    >>> faces_named("Black", own="Black"), faces_named("own", own="own")
     ('Black faces (own group)', 'own faces')
     """
     return f"{group} faces" + " (own group)" * (group == own and group.casefold() != "own")
@@ -100,7 +102,7 @@ def in_words(name: str) -> str:
     ('False-alarm rate', 'd′', 'Study time')
     """
     words = label(name).replace("_", " ")
-    return words[0].upper() + words[1:] if words[:2].isascii() and words[:2].isalpha() else words
+    return words[0].upper() + words[1:] if re.match("[a-z]{2}", words) else words
 
 
 def wrapped(text: str, inches: float) -> str:
@@ -115,9 +117,13 @@ def legend(figure: Figure, axes: Iterable[Axes]) -> None:
     }
     if entries:
         width = figure.get_figwidth()
-        names = [wrapped(name, width - 0.6) for name in entries]
-        across = max(1, int(width / (0.55 + max(map(len, entries)) / 16)))
+        across = max(1, int(width / (0.55 + min(max(map(len, entries)) / 16, COLUMN - 0.6))))
+        names = [wrapped(name, width / across - 0.55) for name in entries]
         figure.legend(entries.values(), names, loc="outside upper center", ncols=across)
+        lines = sum(name.count("\n") + 1.3 for name in names) / min(across, len(names))
+        figure.set_figheight(
+            figure.get_figheight() + 0.13 * (lines - 1.3)
+        )  # so that it takes no room from the panels
 
 
 def mosaic(images: Sequence[Sequence[np.ndarray]], rows: Sequence[str], columns: Sequence[str]) -> Figure:
@@ -126,7 +132,7 @@ def mosaic(images: Sequence[Sequence[np.ndarray]], rows: Sequence[str], columns:
     framed = [[_framed(image[::step, ::step]) for image in row] for row in images]
     height, width = framed[0][0].shape[:2]
     whole, left = COLUMN if len(columns) < 7 else PAGE, min(0.8, 0.12 + max(map(len, rows)) / 18)
-    face = (whole - left - 0.05) / len(columns)
+    face = min((whole - left - 0.05) / len(columns), 0.8)
     headings = [wrapped(text, face) for text in columns]
     top, bottom = 0.08 + 0.12 * max(text.count("\n") + 1 for text in headings), 0.18
     across, down = face * len(columns), face * len(rows) * height / width

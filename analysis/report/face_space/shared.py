@@ -68,13 +68,11 @@ def draw_matrix(
     for edge in edges[:-1]:
         axes.axhline(edge, color=GREY, linewidth=0.6)
         axes.axvline(edge, color=GREY, linewidth=0.6)
-    crowded = max(len(word) for group in members for word in group.split()) * len(members) > 28
-    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    axes.set_xticks(
-        edges - sizes / 2,
-        [wrapped(group, 0.9 if crowded else 1.8 / len(members)) for group in members],
-        **slanted,
-    )
-    axes.set_yticks(edges - sizes / 2, [wrapped(group, 0.7) for group in members])
+    across = down = [wrapped(group, 0.9) for group in members]
+    if max(len(line) for name in down for line in name.splitlines()) * len(members) > 22:
+        across = [str(number) for number in range(1, len(members) + 1)]
+        down = [wrapped(f"{number}. {group}", 1.2) for number, group in zip(across, members, strict=True)]
+    axes.set_xticks(edges - sizes / 2, across)
+    axes.set_yticks(edges - sizes / 2, down)
     axes.spines[:].set(visible=True, color=GREY)
     axes.figure.colorbar(image, ax=axes, shrink=0.8, label=meaning)

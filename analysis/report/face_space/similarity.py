@@ -35,7 +35,7 @@ def _matrix_figure(observers: ObserverGroup) -> Figure:
     draw_matrix(
         axes, observers.ratings.matrix, observers.ratings.groups, observers.own, "Mean similarity rating"
     )
-    axes.set(xlabel="Faces, by group", ylabel="Faces, by group")
+    axes.set(xlabel="Faces, by group")
     return figure
 
 

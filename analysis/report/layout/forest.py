@@ -7,7 +7,6 @@ from textwrap import shorten
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from ...findings import Finding, Verdict
 from ...wording import interval_end, label, number
@@ -44,6 +43,11 @@ def forest(parts: Sequence[Part]) -> Plot | None:
     return Plot("findings", partial(_figure, scales), caption) if len(tested) > 1 else None
 
 
+def _rounded_up(value: float) -> float:
+    unit = 10 ** math.floor(math.log10(value))
+    return unit * next(step for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * unit >= value)
+
+
 def _figure(scales: Scales) -> Figure:
     """On one pair of axes in inches, since a pair for each scale would take many times as long to draw."""
     figure = Figure()
@@ -57,9 +61,7 @@ def _figure(scales: Scales) -> Figure:
             y += _LINE * (title.count("\n") + 1)
         top = y
         largest = max(abs(end) for each in findings for end in (each.ci_low, each.ci_high))
-        reach = MaxNLocator(1, steps=[1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10]).tick_values(0, largest or 1)[
-            -1
-        ]
+        reach = _rounded_up(largest or 1)
         for each in findings:
             words = wrapped(shorten(part.gist(each)[0], 220, placeholder="…"), _WORDS)
             height = _LINE * (words.count("\n") + 1.4)

@@ -27,9 +27,14 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
     observer_groups = sorted({status.observer_group for status in batch.included})
     unrecorded = [materials.unrecorded_stimuli(each) for each in recorded if not each.procedure]
     rules = batch.study.settings.quality if batch.study else QualityRules()
+    left_out = people.exclusion_rules(rules, any(status.design for status in batch.included))
     analysis = [
         f"Data were analysed with facespace {version('facespace')}.",
-        f"The rule was that a session is left out if {in_series(people.exclusion_rules(rules), 'or if')}.",
+        *(
+            [f"The rule was that a session is left out if {in_series(left_out, 'or if')}."]
+            if left_out
+            else []
+        ),
         "Practice and interrupted trials were not analysed, and unanswered trials were treated as missing.",
     ]
     choices = dict.fromkeys(choice for result in results for choice in result.choices)

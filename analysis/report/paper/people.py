@@ -95,10 +95,17 @@ def _left_out(batch: Batch) -> Iterator[str]:
             yield (
                 f"A further {counted(len(some), 'session')} {'were' if some[1:] else 'was'} left out ({why})."
             )
+    if flagged := [each for each in batch.included if each.flags]:
+        flags = dict.fromkeys(flag for each in flagged for flag in each.flags)
+        which = f" ({'; '.join(flags)})" * (len(flags) < 4)
+        yield f"Quality checks flagged {len(flagged)} of the sessions that were kept{which}."
 
 
-def exclusion_rules(rules: QualityRules) -> list[str]:
-    """What leaves a session out, each as the end of `A session is left out if`."""
+def exclusion_rules(rules: QualityRules, recorded: bool = True) -> list[str]:
+    """What leaves a session out, each as the end of `A session is left out if`.
+
+    Only of a session that facespace `recorded` can it be told that it was unfinished or late.
+    """
     checks = {
         "unfinished": "it is unfinished",
         "missing": f"over {rules.max_missing:.0%} of its answers are missing",
@@ -110,4 +117,5 @@ def exclusion_rules(rules: QualityRules) -> list[str]:
         "long_gap": f"it is paused for over {in_units(rules.max_gap)}",
     }
     late = f"a memory test comes over {in_units(rules.max_delay)} later than planned"
-    return [*(checks.get(check, f"it fails the check {check}") for check in rules.exclude), late]
+    used = [checks[check] for check in rules.exclude if recorded or check != "unfinished"]
+    return [*used, *[late] * recorded]

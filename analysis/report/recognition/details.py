@@ -12,7 +12,7 @@ from ...recognition.comparisons import Comparison
 from ...results import Result
 from ...wording import observers_named
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, legend, panels, wrapped
+from ..figures import GREY, face_looks, legend, panels, wrapped
 from .panels import OwnGroups, label_axes, observer_panels
 
 
@@ -85,27 +85,25 @@ def draw_people(result: Result) -> Iterator[Block]:
 
 
 def _contact_figure(asked: Sequence[tuple[Comparison, str, pd.DataFrame]]) -> Figure:
-    columns = min(len(asked), 2 if len(asked) < 5 else 3)
-    figure, axes = panels(columns, -(-len(asked) // columns))
-    room = figure.get_figwidth() / columns - 0.7
-    for axis, (c, item, pairs) in zip(axes, asked, strict=False):
-        axis.plot(pairs["contact"], pairs["advantage"], "o", alpha=0.6)
+    """A panel for each observer group and question, which may be asked about each other group in turn."""
+    by_panel: dict[tuple[str, str], dict[str, pd.DataFrame]] = {}
+    for c, item, pairs in asked:
+        when = item.removesuffix(f"_{c.other}").removeprefix("contact").replace("_", " ").strip()
+        by_panel.setdefault((c.observer_group, when), {})[c.other] = pairs
+    columns, looks = min(len(by_panel), 2), face_looks(c.other for c, _, _ in asked)
+    figure, axes = panels(columns, -(-len(by_panel) // columns), (3.2, 2.3))
+    for axis, ((observers, when), by_group) in zip(axes, by_panel.items(), strict=False):
+        for group, pairs in by_group.items():
+            look = looks[group] | {"linestyle": "", "label": f"Over {looks[group]['label']}"}
+            axis.plot(pairs["contact"], pairs["advantage"], **look, alpha=0.7)
         axis.axhline(0, color=GREY, lw=0.5)
         axis.locator_params("x", integer=True)
         axis.set(
-            title=wrapped(observers_named(c.observer_group), room),
-            xlabel=wrapped(contact_in_words(item, c.other), room),
-            ylabel=wrapped(f"Advantage over {c.other} faces (d′)", 1.5),
+            title=wrapped(observers_named(observers), 2.7),
+            xlabel=wrapped("Contact with that group" + f" ({when})" * bool(when), 2.7),
+            ylabel="Own-group advantage (d′)",
         )
-    for axis in axes[len(asked) :]:
+    for axis in axes[len(by_panel) :]:
         axis.remove()
+    legend(figure, figure.axes)
     return figure
-
-
-def contact_in_words(item: str, other_group: str) -> str:
-    """>>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
-    ('Contact with White people (childhood)', 'Contact')
-    """
-    named = item.endswith(f"_{other_group}")
-    when = item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
-    return "Contact" + f" with {other_group} people" * named + f" ({when})" * bool(when)

@@ -94,7 +94,7 @@ def _beside_paper(plotted: Plotted) -> Table:
 def _figure(plotted: Plotted) -> Figure:
     scored = plotted.scores
     many = max(map(len, plotted.own_groups.values())) > 2
-    figure, axes = observer_panels(plotted.own_groups, most_across=2 if many else 3)
+    figure, axes = observer_panels(plotted.own_groups, most_across=1 if many else 3)
     for observers, axis, looks in axes:
         theirs = scored.loc[scored["observer_group"] == observers]
         values = theirs.pivot(index="participant", columns="face_group", values="d_prime")

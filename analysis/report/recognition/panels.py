@@ -19,7 +19,7 @@ def observer_panels(
     groups = {group for seen in own_groups.values() for group in seen}
     looks = face_looks(groups, owned[0] if len(own_groups) == len(owned) == 1 else "")
     columns = min(len(own_groups), most_across or len(own_groups))
-    size = max(3.2, 1.3 * len(groups) * bool(most_across)), 2.6
+    size = (6.5, 2.1) if most_across == 1 else (3.2, 2.6)
     figure, axes = panels(columns, -(-rows * len(own_groups) // columns), size)
     used = []
     for place, (axis, observers) in enumerate(zip(axes, [*own_groups] * rows, strict=False)):
