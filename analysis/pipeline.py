@@ -112,7 +112,7 @@ def _family(task: str) -> str:
 
 
 def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:
-    """One table for each task, with numbers in place of truth values, as JASP wants them, and no blank column."""
+    """One table for each task, with 1 and 0 for truth values, as JASP wants them, and no blank column."""
     by_task = defaultdict(list)
     for sample in batch.samples:
         if sample.included and (trials := batch.dataset(sample.included).trials.get(sample.task)) is not None:

@@ -28,6 +28,9 @@ LEADING = (
     "structure_relation",
 )
 MOST_IN_OPENING = 6
+_SENTENCE_END = r"(?=\.(?: [A-Z]|$))"
+# A test, in brackets or after a semicolon, that ends a sentence.
+_TEST = re.compile(rf"(?: \([^()]*(?:95% CI|\bp [=<>]).*?\)|; over .*?){_SENTENCE_END}")
 # A colon or a bracket that numbers follow, or the end of the first sentence.
 _NUMBERS = re.compile(r"(?<!\)): (?=[^:]*\.\d)| \((?=[^()]*(\.\d|\d%))|(?<=\.) (?=[A-Z])")
 
@@ -87,14 +90,14 @@ class Part:
         )
         return [Answer(s, [each for each in leading if _among(each, s.result.findings)]) for s in stages]
 
-    def gist(self, finding: Finding) -> tuple[str, str]:
+    def gist(self, finding: Finding, with_test: bool = True) -> tuple[str, str]:
         """A finding's sentence in two: its plain words, and the numbers and limits that follow."""
         end = numbers.start() if (numbers := _NUMBERS.search(finding.text)) else len(finding.text)
         groups = {each.observer_group for stage in self.stages for each in stage.result.findings} - {""}
         unsaid = len(groups) > 1 and finding.observer_group in groups and "observer" not in finding.text[:end]
-        return f"{observers_named(finding.observer_group)}: " * unsaid + finding.text[:end], finding.text[
-            end:
-        ]
+        words, rest = finding.text[:end], finding.text[end:]
+        rest = rest if with_test else _TEST.sub("", rest, count=1)
+        return f"{observers_named(finding.observer_group)}: " * unsaid + words, rest
 
     def other_findings(self, stage: Stage) -> list[Finding]:
         return [each for each in stage.result.findings if not any(_among(each, q) for q in self.questions)]
@@ -135,9 +138,15 @@ def _rank(question: Sequence[Finding]) -> int:
 def opening_findings(parts: Sequence[Part]) -> list[Finding]:
     """Each part's first question, and then the next most telling, as long as all of its findings fit."""
     firsts = [question for part in parts for question in part.questions[:1]]
-    later = sorted((question for part in parts for question in part.questions[1:]), key=_rank)
+    later = sorted((question for part in parts for question in _worth_adding(part)), key=_rank)
     chosen = firsts[0][:MOST_IN_OPENING] if firsts else []
     for question in [*firsts[1:], *later]:
         if len(chosen) + len(question) <= MOST_IN_OPENING:
             chosen += question
     return chosen
+
+
+def _worth_adding(part: Part) -> list[list[Finding]]:
+    """A crossover is the stronger form of the groups' interaction, and one of the two will do."""
+    crossed = any(question[0].finding == "crossover" for question in part.questions)
+    return [each for each in part.questions[1:] if not (crossed and each[0].finding == "group_interaction")]

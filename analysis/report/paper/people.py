@@ -114,6 +114,7 @@ def exclusion_rules(rules: QualityRules, recorded: bool = True) -> list[str]:
         "chance": f"its accuracy is not above chance (one-sided, α = {rules.chance_p:g})",
         "timing": f"over {rules.max_mistimed:.0%} of its trials are mistimed by over "
         f"{1000 * rules.timing_tolerance:g} ms or {counted(rules.max_dropped_frames, 'frame')}",
+        "off_hours": "its visit is outside the planned hours",
         "long_gap": f"it is paused for over {in_units(rules.max_gap)}",
     }
     late = f"a memory test comes over {in_units(rules.max_delay)} later than planned"
