@@ -87,6 +87,10 @@ def face_looks(groups: Iterable[str], own: str = "") -> dict[str, Look]:
     return {group: look(place, faces_named(group, own)) for place, group in enumerate(ordered, first)}
 
 
+def changed(series: Look, **changes: Any) -> Look:
+    return series | changes
+
+
 def faces_named(group: str, own: str = "") -> str:
     """
     >>> faces_named("Black", own="Black"), faces_named("own", own="own")

@@ -13,7 +13,7 @@ from ...published import byatt2004 as paper
 from ...results import Result
 from ...wording import bounded, number
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, face_looks, faces_named, legend, panels
+from ..figures import GREY, changed, face_looks, faces_named, legend, panels
 from .shared import own_rows, tests_table
 
 Published = Mapping[str, Sequence[float]]  # rows of the paper, to go under ours
@@ -108,7 +108,7 @@ def _figure(observers: ObserverGroup, model: Modelling) -> Figure:
             x, y = (
                 100 * table.to_numpy()[cells & (groups == group)[:, None]] for table in (predicted, observed)
             )
-            axes.plot(x, y, **look | {"linestyle": ""}, markersize=size, rasterized=len(x) > 2000)
+            axes.plot(x, y, **changed(look, linestyle=""), markersize=size, rasterized=len(x) > 2000)
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
         axes.set(title=name, xlabel="Predicted (%)", ylabel="Observed (%)")
     legend(figure, panes[:1])

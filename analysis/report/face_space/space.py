@@ -15,7 +15,7 @@ from ...published import byatt2004 as paper
 from ...results import Result
 from ...wording import bounded, observers_named
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, OTHER, OWN, face_looks, legend, panels
+from ..figures import GREY, OTHER, OWN, changed, face_looks, legend, panels
 from .shared import own_rows, tests_table
 
 CANVAS, THUMBNAIL = 800, (60, 80)  # pixels of a panel, and of a face in it
@@ -90,7 +90,7 @@ def _map(observers: ObserverGroup, planes: Sequence[tuple[int, int]]) -> Figure:
         middle, reach = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.58 * np.ptp(shown, axis=0).max() + 1e-6
         low, high = middle - reach, middle + reach
         for group, look in looks.items():
-            axes.plot(*shown[groups == group].T, **look | {"linestyle": ""}, zorder=1)
+            axes.plot(*shown[groups == group].T, **changed(look, linestyle=""), zorder=1)
         if thumbnails:
             _paste(axes, thumbnails, shown, low, high)
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ...recognition.confidence import Curve
 from ...results import Result
 from ..blocks import Block, Plot, Table, Text
-from ..figures import GREY, legend
+from ..figures import GREY, changed, legend
 from .panels import OwnGroups, label_axes, observer_panels
 
 
@@ -39,8 +39,8 @@ def _roc_figure(own_groups: OwnGroups, curves: dict[tuple[str, str], Curve]) -> 
         axis.plot(limits, limits, color=GREY, lw=0.5)
         for group, look in looks.items():
             if curve := curves.get((observers, group)):
-                axis.plot(*curve.observed[in_z], **look | {"linestyle": ""})
-                axis.plot(*curve.fitted[in_z], **look | {"marker": "", "label": ""})
+                axis.plot(*curve.observed[in_z], **changed(look, linestyle=""))
+                axis.plot(*curve.fitted[in_z], **changed(look, marker="", label=""))
         axis.set(xlim=limits, ylim=limits, xticks=ticks, yticks=ticks)
         label_axes(figure, axis, *(name + " (z)" * in_z for name in ("False-alarm rate", "Hit rate")))
     legend(figure, figure.axes)

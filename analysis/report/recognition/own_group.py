@@ -13,7 +13,7 @@ from ...recognition.own_group import Plotted
 from ...results import Result
 from ...wording import apa, bounded, number
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, faces_named, wrapped
+from ..figures import GREY, changed, faces_named, wrapped
 from .panels import label_axes, observer_panels
 
 _MEANS = {
@@ -107,7 +107,7 @@ def _figure(plotted: Plotted) -> Figure:
         for place, (group, look) in enumerate(looks.items()):
             margin = plotted.margins.get((observers, group))
             axis.errorbar(
-                place, values[group].mean(), margin, **look | {"linestyle": ""}, lw=1.8, ms=5.5, zorder=3
+                place, values[group].mean(), margin, **changed(look, linestyle=""), lw=1.8, ms=5.5, zorder=3
             )
         room = (axis.get_position().width * figure.get_figwidth() - 0.1) / len(looks)
         names = [faces_named(group, group * plotted.own_groups[observers][group]) for group in looks]
