@@ -36,7 +36,9 @@ def observers_named(observer_group: str) -> str:
 
 
 def contact_in_words(item: str, other_group: str) -> str:
-    """>>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
+    """A questionnaire's item, as part of a sentence.
+
+    >>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
     ('contact with White people (childhood)', 'contact')
     """
     named = item.endswith(f"_{other_group}")

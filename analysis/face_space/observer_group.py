@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError, if_possible
+from ...protocols.own_groups import own_groups
 from ..dataset import Dataset
 from ..group_interaction import Side, compare_groups
 from ..results import Headline, Result, attempt, stacked
@@ -53,7 +54,8 @@ class ObserverGroup:
         return sorted(set(groups) - {self.own}) if self.own in set(groups) else []
 
     def cautions(self, groups: pd.Series) -> list[str]:
-        if self.others(groups):
+        # The analysis by cell compares the face groups for observers with no own group, or with several.
+        if self.others(groups) or (self.own and len(own_groups(self.own)) != 1):
             return []
         return [
             (
