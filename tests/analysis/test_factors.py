@@ -134,6 +134,18 @@ def test_one_df_is_the_test_over_people_and_faces_or_a_t_test(seed, first, secon
     )
 
 
+def test_the_df_of_a_cell_test_are_those_of_the_classical_quasi_f(rng):
+    """Satterthwaite's, from the mean squares of a table of people by faces."""
+    scores = rng.normal(size=(9, 1)) + rng.normal(size=12) + rng.normal(size=(9, 12))
+    parts = (scores - scores.mean(axis=1, keepdims=True)) / np.sqrt(12 * 11)
+    people, faces = 12 * scores.mean(axis=1).var(ddof=1), 9 * scores.mean(axis=0).var(ddof=1)
+    residual = (scores.var() * 108 - 8 * people - 11 * faces) / 88
+    one = np.ones((1, 1))
+    test = over_both([summarise(scores.mean(axis=1)[:, None], parts[:, None])], one, one, noisy_faces=True)
+    assert test.se**2 == approx((people + faces - residual) / 108)
+    assert test.df2 == approx((people + faces - residual) ** 2 / (people**2 / 8 + faces**2 / (12 - 2)))
+
+
 @given(st.integers(0, 2**32), st.permutations(range(3)))
 def test_neither_the_order_of_levels_nor_a_batch_of_replicates_changes_a_test(seed, order):
     rng, between, within = np.random.default_rng(seed), weights([2], [True]), weights([3], [True])
