@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+OPENERS = tuple("'=+-@\t\r")  # text that opens otherwise is never escaped
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 

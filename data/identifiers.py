@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from ..common.errors import FacespaceError
 
@@ -15,6 +16,7 @@ def without_zeros(label: str) -> str:
     return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", label).casefold()
 
 
+@lru_cache(2**16)  # a registry compares each newcomer with everyone
 def person(participant: str) -> str:
     """What all spellings of one person's ID have in common. A typist drops zeros after a prefix too.
 

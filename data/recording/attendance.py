@@ -159,7 +159,8 @@ def attendances(settings: StudySettings, sessions: Iterable[Session]) -> list[At
 
 
 def span(window: tuple[datetime, datetime]) -> str:
-    return f"from {window[0]:%a %Y-%m-%d %H:%M} to {window[1]:%a %Y-%m-%d %H:%M}"
+    first, last = (time.astimezone() for time in window)  # the clocks may change overnight
+    return f"from {first:%a %Y-%m-%d %H:%M} to {last:%a %Y-%m-%d %H:%M}"
 
 
 def came_outside_hours(arrival: Event) -> str:

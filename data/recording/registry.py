@@ -18,7 +18,7 @@ from .ledgers import WITHDRAWN, ledger_files, read_ledger
 from .local_backup import backups, discard, recover_backup
 from .namesakes import is_named, may_be_several_people, several_people
 from .safe_writes import read_if_there
-from .session import Event, Header, Session, event_line, holding, lock, sessions_in
+from .session import Event, Header, Session, Summary, event_line, holding, lock, sessions_in
 
 _RECENT = ".locks/sessions"  # the sessions made here. On a share, a listing of the folder can be stale
 _PREFIXES = {"real": "", "pilot": "pilot", "simulated": "sim"}
@@ -195,9 +195,9 @@ class Registry:
         )
         with (self.folder / _RECENT).open("ab") as made_here:
             made_here.write(f"{session.id}\n".encode())
-        self.sessions.append(
-            Session(self.folder, session.id, self.study.settings.renamed)
-        )  # without the plan, which is large
+        listed = Session(self.folder, session.id, self.study.settings.renamed)
+        vars(listed)["summary"] = Summary(**{name: getattr(header, name) for name in Summary.model_fields})
+        self.sessions.append(listed)  # without the plan, which is large
         return session
 
     def read_again(self, session: Session) -> None:

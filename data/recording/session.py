@@ -197,18 +197,19 @@ class Session:
     def events(self) -> list[Event]:
         return read_events(self.file(".jsonl"))
 
-    def _named(self, part: str) -> str:
+    @cached_property
+    def _named(self) -> dict[str, str]:
         # The name, unlike the header, is still there when a file is damaged.
         match = SESSION_ID.fullmatch(self.id)
-        return match[part] if match else ""
+        return match.groupdict() if match else {}
 
     @property
     def participant(self) -> str:
-        return corrections(self.events).get("participant") or self._named("participant")
+        return corrections(self.events).get("participant") or self._named.get("participant", "")
 
     @property
     def protocol(self) -> str:
-        return self._named("protocol")
+        return self._named.get("protocol", "")
 
     @property
     def observer_group(self) -> str:

@@ -16,7 +16,7 @@ from ...common.errors import FacespaceError
 from ...protocols.factors import format_factors
 from ...protocols.tasks.declaration import Row
 from ..columns import session_columns
-from ..formulas import escape
+from ..formulas import OPENERS, escape
 from . import safe_writes
 from .local_backup import back_up, backup_folder, recover_backup, set_aside, store
 from .recorded_rows import read_recorded_rows
@@ -55,7 +55,10 @@ class SessionWriter:
     def _write(self, rows: list[Row]) -> None:
         for row in rows:
             self.rows_written += 1
-            cells = {column: escape(value) for column, value in row.items()}
+            cells = row.copy()
+            for column, value in row.items():
+                if isinstance(value, str) and value.startswith(OPENERS):
+                    cells[column] = escape(value)
             cells.update(self._constants, trial=self.rows_written)
             self._csv.writerow(map(cells.get, self._columns))
 

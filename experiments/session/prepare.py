@@ -88,7 +88,9 @@ class Setup:
     def _candidates(self) -> pd.DataFrame:
         """Faces with the most expressions first, so that similarity and naming take the same ones."""
         faces, images = self.faces.faces, self.faces.manifest["face"].value_counts()
-        return faces.iloc[np.argsort(-images[faces.index].to_numpy(), kind="stable")]
+        faces = faces.iloc[np.argsort(-images[faces.index].to_numpy(), kind="stable")]
+        # Every plan reads these, and pandas' own text is slow to read.
+        return faces.astype({"group": object, "sex": object}).set_axis(faces.index.astype(object))
 
     @cached_property
     def _lacking(self) -> frozenset[str]:
