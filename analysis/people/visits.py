@@ -55,7 +55,7 @@ def visit_sentences(batch: Batch) -> Iterator[str]:
     if batch.study and len(table):
         yield from planned_visit_sentences(batch.study.settings)
     order = [*(batch.study.settings.visits if batch.study else ()), *table["visit"]]
-    for visit in dict.fromkeys(order) if table["visit"].nunique() > 1 else ():
+    for visit in [*dict.fromkeys(order)][1:] if len(table) else ():
         came = table.loc[table["visit"] == visit]
         words = f"Of {table['participant'].nunique()} people, {len(came)} came to {visit}"
         if len(hours := came["hours"].dropna()):

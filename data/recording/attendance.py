@@ -55,7 +55,7 @@ class Attendance:
         session = self.session(part)
         if session is None:
             return False
-        if session.state in ("finished", "abandoned", "damaged"):
+        if session.has("end") or session.has("abandoned"):
             return True
         return part.half == STUDY and session.has("waiting")
 
@@ -160,7 +160,8 @@ def attendances(settings: StudySettings, sessions: Iterable[Session]) -> list[At
 
 def span(window: tuple[datetime, datetime]) -> str:
     first, last = (time.astimezone() for time in window)  # the clocks may change overnight
-    return f"from {first:%a %Y-%m-%d %H:%M} to {last:%a %Y-%m-%d %H:%M}"
+    day = "" if last.date() == first.date() else f"{last:%a %Y-%m-%d} "
+    return f"from {first:%a %Y-%m-%d %H:%M} to {day}{last:%H:%M}"
 
 
 def came_outside_hours(arrival: Event) -> str:

@@ -64,10 +64,10 @@ class Overview:
 def overview(registry: Registry, left_out: Mapping[str, str]) -> Overview:
     """`left_out` has the reason for each session that the analysis leaves out."""
     registry.left_out = left_out
-    entries = sorted(
-        (_entry(session, left_out.get(session.id)) for session in registry.sessions),
-        key=lambda entry: (entry.started, entry.participant),
+    sessions = sorted(
+        registry.sessions, key=lambda each: () if each.state == "damaged" else (each.summary.started,)
     )
+    entries = [_entry(session, left_out.get(session.id)) for session in sessions]
     entries += [
         Entry(gone, "", "", "withdrawn", "", "", "", None)
         for gone in dict.fromkeys(entry["participant"] for entry in registry.withdrawals)

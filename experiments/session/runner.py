@@ -43,7 +43,8 @@ class Runner:
         self._start -= max(elapsed, position.last_seen)
         if elapsed < position.last_seen:
             self._writer.add_event("clock_behind", seconds=round(position.last_seen - elapsed, 3))
-        self._steps = [Page(self._protocol.texts.resumed, "notice"), *position.steps]
+        welcome = [] if self._writer.session.is_waiting else [Page(self._protocol.texts.resumed, "notice")]
+        self._steps = [*welcome, *position.steps]
         self._last_seen, self._phase = self._start + position.last_seen, position.phase
         gap = round(self._screen.now() - self._last_seen, 3)
         self._writer.add_event("resume", gap=gap, trial=position.next_row + 1, interrupted=len(position.cut))

@@ -25,7 +25,7 @@ from ..session.resume import before_test
 from ..steps import Countdown
 from ..tasks import expected_seconds
 from .allotment import allot, are_joined, needs_new_faces
-from .met_faces import check_unmet
+from .met_faces import check_as_allotted, check_unmet
 
 
 @dataclass(frozen=True)
@@ -104,11 +104,12 @@ class Course:
         coming = [part for part in attendance.remaining if not attendance.session(part)]
 
         def check(slot: int) -> int:
-            for part in coming if outside else ():
+            for part in coming if attendance.all_sessions else ():
                 setup = self.setups[part.protocol]
-                # Training that is repeated has the same faces on purpose.
-                others = [each for each in outside if each.protocol != part.protocol or len(setup.met) > 1]
-                check_unmet(setup, setup.faces_in(slot, part.turn), others)
+                repeated = part.protocol if len(setup.met) == 1 else None  # with the same faces, on purpose
+                for guard, sessions in (check_unmet, outside), (check_as_allotted, recorded):
+                    others = [each for each in sessions if each.protocol != repeated]
+                    guard(setup, setup.faces_in(slot, part.turn), others)
             return slot
 
         levels = self.setups[self.parts[0].protocol].between_cells

@@ -38,6 +38,18 @@ def check_unmet(setup: "Setup", faces: Faces, earlier: Iterable[Session]) -> Non
             )
 
 
+def check_as_allotted(setup: "Setup", faces: Faces, earlier: Iterable[Session]) -> None:
+    """The visits keep a person's sessions apart, unless the study has changed since these were run."""
+    for session in earlier:
+        protocol, met = _met_in(session, setup)
+        if needs_new_faces(task_named(setup.protocol.task), task_named(protocol.task)) and faces & met:
+            raise FacespaceError(
+                f"'{session.participant}' has met {len(faces & met)} of the faces of {setup.name} in "
+                f"{session.protocol}, so they would not be new. The protocols, the visits, the seed or the "
+                "face set must have changed since then. Put that back."
+            )
+
+
 def _met_in(session: Session, setup: "Setup") -> tuple[Protocol, set[str]]:
     if session.state != "damaged":
         rows = session.header.plan[
@@ -62,6 +74,11 @@ def _asks(protocol: Protocol) -> tuple[str, set[str]]:
     return protocol.task, {question.id for question in getattr(protocol, "questions", ())}
 
 
+def _sets_overlap(first: "Setup", second: "Setup") -> bool:
+    """Much quicker to tell than which faces are shown."""
+    return first.faces.faces.index.isin(second.faces.faces.index).any().item()
+
+
 def shared_face_cautions(setups: Sequence["Setup"]) -> Iterator[str]:
     """The tests that nobody could do both of, where the study does not say that this is meant."""
     for first, second in combinations(setups, 2):
@@ -72,7 +89,7 @@ def shared_face_cautions(setups: Sequence["Setup"]) -> Iterator[str]:
         if meant or any(names <= {*some} for some in apart):
             continue
         both_tests = needs_new_faces(*tasks) and needs_new_faces(*tasks[::-1])
-        if both_tests and (shared := first.every_face & second.every_face):
+        if both_tests and _sets_overlap(first, second) and (shared := first.every_face & second.every_face):
             yield (
                 f"{first.name} and {second.name} share {len(shared)} faces, so nobody will be let into both. "
                 f"Are they for the same people? {KEEP_APART}. If not, name one in the other's excludes."

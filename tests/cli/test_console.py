@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support_runner import crash_at, record, register, run
+from support_runner import come, crash_at, record, register, run, study_with_visits
 
 from facespace.common.errors import FacespaceError
 from facespace.data.recording.session import Session
@@ -213,6 +213,36 @@ def test_each_session_is_counted_in_the_cell_that_names_its_condition(sit_at, st
         row = rows_of(session.file(".csv"))[0]
         label = f"list {row['list']}, block order {row['block_order']}"
         assert cells[row["observer_group"], label] == ("0 + 1" if session is open_ else "1")
+
+
+def test_those_who_are_due_are_listed_and_an_early_visit_is_asked_about(sit_at, tmp_path, monkeypatch):
+    visits = {
+        "day1": {"protocols": ["memory/study"]},
+        "day2": {"protocols": ["memory/test"], "after_hours": [20, 28]},
+    }
+    root = study_with_visits(tmp_path / "study", {"memory": ("recognition", {})}, visits=visits, site="perth")
+    come(root, "day1")
+    user, commands = sit_at(root), []
+    user.go_to("Sessions")
+    page = user.console.pages["Sessions"]
+    monkeypatch.setattr(page.job, "start", lambda title, arguments, *rest: commands.append(arguments[2:]))
+    assert [page.due.people.topLevelItem(0).text(n) for n in range(4)] == [
+        "perth-001",
+        "A",
+        "day2",
+        "not yet",
+    ]
+    page.due.people.select(0)
+    user.press("Start their visit", lambda: user.press("No"))
+    user.press("Start their visit", lambda: user.press("Yes"))
+    user.fill("Observer group", "B")
+    user.press("Start real session")
+    assert commands == [
+        ["--participant=perth-001", "--resume", "--yes", "--", "day2"],
+        ["--participant=perth-002", "--group=B", "--", "day1"],
+    ]
+    user.press("Give up on them", lambda: user.press("Yes"))
+    assert page.due.people.topLevelItemCount() == 0
 
 
 def test_a_faulty_protocol_or_a_used_id_cannot_be_started(sit_at, study):

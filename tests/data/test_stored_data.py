@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support_runner import record, register, run
+from support_runner import Calendar, come, record, register, run
 
 from facespace.analysis import analyze
 from facespace.analysis.screening.load import load_batch
@@ -15,7 +15,7 @@ from facespace.common.errors import FacespaceError
 from facespace.data.columns import TIMING
 from facespace.data.recording.design import Design
 from facespace.data.recording.registry import Registry
-from facespace.data.recording.session import FORMAT_VERSION, sessions_in
+from facespace.data.recording.session import FORMAT_VERSION, now, sessions_in
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.tasks import script
 from facespace.protocols.study import Study
@@ -116,6 +116,32 @@ def test_sessions_and_ledgers_in_format_2_still_open_whole(old_study):
     assert (samples["recognition"], samples["similarity"]) == (4, 2)
     with pytest.raises(FacespaceError, match="has withdrawn"):
         register(old_study, "naming", "012")
+
+
+def test_a_study_in_format_3_opens_whole_and_its_visits_go_on(tmp_path, monkeypatch):
+    """It has a factor, a site, and a test on a second day, for which one person is still waiting."""
+    root = shutil.copytree(FIXTURES / "format-3", tmp_path / "study")
+    shutil.copytree(FIXTURES / "format-1-study/stimuli", root / "stimuli")
+    done, waiting = Registry(Study.open(root), "real").sessions
+    assert (done.state, waiting.state) == ("finished", "waiting")
+    Calendar(monkeypatch).hours = 24 + (waiting.header.started - now()) / timedelta(hours=1)
+    come(root, "day2", "perth-002", None, confirm=pytest.fail)
+    newcomer = come(root, "day1").last.session
+    assert (newcomer.participant, newcomer.header.slot) == ("perth-003", 1)
+    assert newcomer.header.design == done.header.design
+    batch = load_batch([], Study.open(root))
+    assert [(s.site, s.own_group, s.flags) for s in batch.included] == [
+        ("perth", "A", []),
+        ("perth", "A + B", []),
+    ]
+    assert [status.delay / 3600 for status in batch.included] == pytest.approx([24, 24], abs=0.1)
+    assert batch.dataset().factors_of("recognition") == {"orientation": ("inverted", "upright")}
+    written = pd.read_csv(done.file(".csv")).query("phase == 'test'")
+    read = batch.dataset().task("recognition").query("participant == 'perth-001'")
+    assert (
+        read[["orientation", "response"]].values.tolist()
+        == written[["orientation", "response"]].values.tolist()
+    )
 
 
 def test_a_later_format_is_refused(study):

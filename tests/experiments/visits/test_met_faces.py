@@ -11,6 +11,7 @@ from support_runner import come, crash_at, sit, study_with_visits
 
 from facespace.common.errors import FacespaceError
 from facespace.common.settings import YamlFile
+from facespace.data.recording.registry import Registry
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.visits.course import Course
 from facespace.protocols.study import Study, StudySettings
@@ -140,6 +141,25 @@ def test_people_who_did_the_pretest_before_there_were_visits_go_on_with_new_face
         assert not faces(come(root, "day2", session.participant).last.session.header.plan) & faces(
             session.header.plan
         )
+
+
+def test_a_change_between_two_visits_cannot_make_a_met_face_new(tmp_path):
+    visits = {"day1": {"protocols": ["pre"]}, "day2": {"protocols": ["post"]}}
+    root = study_with_visits(tmp_path / "s", {"pre": TEST, "post": TEST}, visits=visits)
+    come(root, "day1", "1")
+    edit(root / "study.yaml", seed=8)
+    with pytest.raises(FacespaceError, match="must have changed since then"):
+        come(root, "day2", "1")
+
+
+def test_a_task_between_study_and_test_shows_none_of_their_faces(tmp_path):
+    visits = {"day": {"protocols": ["memory/study", "filler", "memory/test", "rate"]}}
+    root = study_with_visits(
+        tmp_path / "s", {"memory": TEST, "filler": RATING, "rate": RATING}, visits=visits
+    )
+    assert come(root, "day").ending == "end"
+    shown = {s.protocol: faces(s.header.plan) for s in Registry(Study.open(root), "real").sessions}
+    assert shown["rate"] == shown["memory"] and not shown["filler"] & shown["memory"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The templates that have visits, used as a lab uses them."""
 
 import pytest
+from scipy import stats
 from support_participant import Participant
 
 from facespace.analysis import analyze
@@ -17,7 +18,8 @@ def test_a_template_passes_check_and_gives_back_its_planted_effects(
     facespace("init", "--template", template, "--seed", 3, ".", cwd=tmp_path)
     assert "All is in order" in facespace("check", cwd=tmp_path).stdout
     facespace("simulate", "--n", people, cwd=tmp_path)
-    findings = analyze(tmp_path).tables["findings"]
+    tables = analyze(tmp_path).tables
+    findings = tables["findings"]
     of_memory = findings[(findings["factor"] == factor) & (findings["measure"] == "d_prime")].set_index(
         "finding"
     )
@@ -26,10 +28,8 @@ def test_a_template_passes_check_and_gives_back_its_planted_effects(
         assert found["ci_low"] < planted < found["ci_high"]
         assert (found["verdict"] == "supported") == bool(planted)
     if template == "training":  # names that are known from the first day help on the second
-        learning = findings.query(
-            "finding == 'factor_effect' and factor == 'visit' and measure != 'rt'"
-        ).iloc[0]
-        assert learning["estimate"] > 0 and learning["verdict"] == "supported"
+        days = (tables["people"][f"training_{day}_accuracy"] for day in ("day2", "day1"))
+        assert stats.ttest_rel(*days, alternative="greater").pvalue < 0.001
 
 
 def test_two_days_in_a_real_window_with_a_kill(desk, tmp_path):
