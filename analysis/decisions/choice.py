@@ -11,13 +11,15 @@ from ...common.errors import CannotAnalyseError
 from ...protocols.analysis_options import AnalysisOptions
 from ...protocols.tasks.choice import ChoiceProtocol
 from ..dataset import Dataset
-from ..factors.measures import Measure, Score, accuracy, mean_of, pooled_mean_of
+from ..factors.cells import Cells, Scored
+from ..factors.measures import Measure, Score, mean_of, pooled_mean_of
 from ..factors.pooling import noting_pooled
 from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
 from ..findings import Finding
 from ..models.forced_choice import Choices, choice_d_prime, d_prime_at
 from ..results import Headline, Result, attempt, filled
+from ..stats.basic import ratio
 from ..stats.contrasts import BOTH, FEWEST_FACES, over_people
 from ..wording import observers_named
 from .own_group import (
@@ -34,6 +36,22 @@ from .own_group import (
 TITLE, TASK = "Choice", "choice"
 
 
+def _pooled_d_prime(cells: Cells) -> Scored:
+    """Of everyone's choices in each cell, at the number of alternatives whose chance is the cell's."""
+    chances = cells.sums(1 / cells.columns["alternatives"]).sum(axis=0)
+    alternatives = np.rint(ratio(cells.sums(np.ones(len(cells.cell))).sum(axis=0), chances, 2))
+    return pooled_mean_of("correct", partial(d_prime_at, alternatives=alternatives))(cells)
+
+
+# Near chance or near 1, accuracy alone would show interactions that d' does not.
+ACCURACY = Measure(
+    "accuracy",
+    [Score("accuracy", mean_of("correct")), Score("pooled_d_prime", _pooled_d_prime)],
+    choice="An effect on accuracy was claimed only where d′ from the pooled choices showed it too.",
+    digits=3,
+)
+
+
 def stages(data: Dataset) -> list[Result]:
     if TASK not in data.trials:
         return []
@@ -42,28 +60,15 @@ def stages(data: Dataset) -> list[Result]:
     first, *details = noting_pooled([attempt(TITLE, _advantage_stage, data), *_details(trials)], data, TASK)
     if believed.empty:
         return [first, *details]
-    by_cell = cell_stages(TITLE, data, TASK, believed, choice_accuracy(believed["alternatives"].unique()))
+    by_cell = cell_stages(TITLE, data, TASK, believed, ACCURACY)
     if believed["alternatives"].nunique() > 1:
         caution = (
             "The number of alternatives varies, and more of them lower accuracy even where memory is the "
-            "same. Where two levels differ in it, compare their d′ in choice_by_observer.csv."
+            "same. An effect is claimed only if d′ shows it too."
         )
         by_cell = [replace(each, cautions=[caution, *each.cautions]) for each in by_cell]
     times = response_time_stages(TITLE, data, TASK, believed, believed["correct"] == 1)
     return [first, *by_cell, *times, *details]
-
-
-def choice_accuracy(alternatives: Sequence[int] | np.ndarray) -> Measure:
-    """Near chance or near 1, accuracy alone would show interactions that d' does not."""
-    if len(alternatives) > 1:
-        return accuracy()
-    pooled = pooled_mean_of("correct", partial(d_prime_at, alternatives=int(alternatives[0])))
-    return Measure(
-        "accuracy",
-        [Score("accuracy", mean_of("correct")), Score("pooled_d_prime", pooled)],
-        choice="An effect on accuracy was claimed only where d′ from the pooled choices showed it too.",
-        digits=3,
-    )
 
 
 def headlines(data: Dataset) -> list[Headline]:

@@ -34,16 +34,16 @@ def choice_d_prime(correct: ArrayLike, trials: ArrayLike, alternatives: ArrayLik
     array([1.  , 0.  , 2.77])
     """
     trials = np.where(np.asarray(trials, float) > 0, trials, np.nan)
-    shares, alternatives = np.broadcast_arrays(np.clip(correct, 0.5, trials - 0.5) / trials, alternatives)
-    found = np.full(shares.shape, np.nan)
-    for count in np.unique(alternatives):
-        found[alternatives == count] = d_prime_at(shares[alternatives == count], int(count))
-    return found
+    return d_prime_at(np.clip(correct, 0.5, trials - 0.5) / trials, alternatives)
 
 
-def d_prime_at(accuracy: np.ndarray, alternatives: int) -> np.ndarray:
+def d_prime_at(accuracy: ArrayLike, alternatives: ArrayLike) -> np.ndarray:
     """The inverse of `accuracy_at`."""
-    return np.interp(ndtri(accuracy), _z_accuracy(alternatives), _TABLED)
+    z, alternatives = np.broadcast_arrays(ndtri(np.asarray(accuracy, float)), alternatives)
+    found = np.full(z.shape, np.nan)
+    for count in np.unique(alternatives):
+        found[alternatives == count] = np.interp(z[alternatives == count], _z_accuracy(int(count)), _TABLED)
+    return found
 
 
 @cache

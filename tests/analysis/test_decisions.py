@@ -125,6 +125,16 @@ def test_accuracy_is_not_compared_between_lineups_of_two_sizes(saved):
     assert found["verdict"] == "no basis" and "more alternatives" in found["text"]
 
 
+def test_more_alternatives_at_one_d_prime_are_no_effect_on_memory(saved):
+    few, many = answered("choice", 0.76, 0.76), answered("choice", 0.552, 0.552, seed=2)  # both are d' = 1
+    many = many.assign(participant=many["participant"] + "b", alternatives=4, condition="many")
+    analysis = analyze(saved(pd.concat([few.assign(alternatives=2, condition="few"), many])))
+    tests = analysis.tables["factor_tests"].query("effect == 'condition' and over == 'people and faces'")
+    differences = tests.set_index("score")["difference"]
+    assert differences[["accuracy", "pooled_d_prime"]].tolist() == pytest.approx([-0.21, 0], abs=0.1)
+    assert finding(analysis, "factor_effect")["verdict"] == "not shown"
+
+
 def test_a_lax_criterion_is_bias_and_ratings_count_from_certain_same(saved):
     table, rng = people_and_faces(people=20, faces=80).assign(task="matching"), np.random.default_rng(1)
     table["same"] = np.arange(len(table)) % 2

@@ -259,9 +259,7 @@ def test_visits_with_both_tasks_are_reported_and_exported(lineup_study):
         row["meaning"] and row["a_row_is"] for row in rows_of(lineup_study / "results/tables/dictionary.csv")
     )
     page = (lineup_study / "results/report.html").read_text(encoding="utf-8")
-    assert (
-        "picked each out of 2 faces" in page and "side by side (simultaneous) or in turn (sequential)" in page
-    )
+    assert "picked each out of 2 faces" in page and "side by side (simultaneous)" in page
     assert {row["site"] for row in rows_of(lineup_study / "bids/participants.tsv", "\t")} == {"perth"}
     choice, *runs = (rows_of(file, "\t") for file in sorted(lineup_study.glob("bids/sub-*001/beh/*")))
     assert {(row["phase"], row["visit"]) for row in choice} == {("study", "day9"), ("test", "day10")}

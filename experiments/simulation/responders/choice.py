@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ....analysis.decisions.choice import choice_accuracy
+from ....analysis.decisions.choice import ACCURACY
 from ....analysis.factors.measures import Measure
 from ....protocols.tasks.choice import ChoiceProtocol
 from ....protocols.tasks.declaration import Row
@@ -51,8 +51,8 @@ class PowerDesign(LineupDesign):
         return "the share of right choices"
 
     @cached_property
-    def _alternatives(self) -> list[int]:
-        return [*np.unique(self.grid(lambda row: row["alternatives"])[self.asked]).tolist()]
+    def _alternatives(self) -> np.ndarray:
+        return self.grid(lambda row: row["alternatives"])
 
     @cached_property
     def _lineups(self) -> np.ndarray:
@@ -61,17 +61,17 @@ class PowerDesign(LineupDesign):
         def positions(row: Row) -> list[int]:
             faces = [self.position[face] for face, _, _ in row["pictures"]]
             faces.insert(0, faces.pop(row["target_place"] - 1))
-            return faces + [-1] * (self._alternatives[-1] - len(faces))
+            return faces + [-1] * (self._alternatives.max() - len(faces))
 
         return self.grid(positions)
 
     def run(self, observers: ManyStudies) -> np.ndarray:
         faces, is_target = (
             observers.in_each_study(self._lineups.clip(0)),
-            np.arange(self._alternatives[-1]) == 0,
+            np.arange(self._alternatives.max()) == 0,
         )
         felt = np.where(self._lineups < 0, -np.inf, familiarity(observers, faces, is_target))
         return (felt.argmax(axis=-1) == 0).astype(np.float32)
 
     def measured(self, answers: np.ndarray) -> tuple[Measure, Mapping[str, np.ndarray]]:
-        return choice_accuracy(self._alternatives), {"correct": answers}
+        return ACCURACY, {"correct": answers, "alternatives": self._alternatives}
