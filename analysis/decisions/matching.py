@@ -79,9 +79,7 @@ def planned(protocol: MatchingProtocol, options: AnalysisOptions) -> Iterator[st
 
 def _as_detection(data: Dataset) -> pd.DataFrame:
     """With the columns that the measures of detection take: a pair of one person stands for an old face."""
-    trials = data.task(TASK)
-    said_same = (trials["correct"] == trials["same"]).astype(float).where(trials["correct"].notna())
-    return trials.assign(studied=trials["same"] == 1, said_old=said_same)
+    return data.task(TASK).assign(studied=data.task(TASK)["same"] == 1)
 
 
 def _scores(data: Dataset, by: Sequence[str], rows: pd.Series | slice = slice(None)) -> pd.DataFrame:

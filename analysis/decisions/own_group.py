@@ -210,8 +210,8 @@ def _choices(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str
 def _cautions(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str]:
     partnered = {side for pair in opposed(c for c in compared if c.people > 1) for side in pair}
     yield from dict.fromkeys(
-        f"One observer group alone cannot tell an other-race effect from a harder face set: {c.other} faces "
-        f"may be harder for everyone. To tell, test two or more people whose own group is {c.other} as well."
+        f"One observer group alone cannot tell an own-group advantage from a harder face set: {c.other} "
+        f"faces may be harder for everyone. To tell, also test people whose own group is {c.other}."
         for c in compared
         if c not in partnered
     )

@@ -82,7 +82,9 @@ def draw_decisions(result: Result) -> Iterator[Block]:
     for column in means.filter(regex="_sd$").columns.tolist():
         spreads = means.pop(column).map(" ({:.2f})".format, na_action="ignore").astype(str).fillna("")
         means[column.removesuffix("_sd")] = means[column.removesuffix("_sd")].map(number) + spreads
-    yield Table(means, f"Means (SD) over people in the {plotted.task} task.", source=source, main=True)
+    yield Table(
+        means, f"Scores in the {plotted.task} task. Means (SD) over people.", source=source, main=True
+    )
     yield from draw_details(result, but=source)
 
 

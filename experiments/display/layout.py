@@ -236,13 +236,17 @@ def lay_out(
     image = faces.image(*next(iter(faces.hashes))).size
     size, painter = face_size(image, screen, display, monitor_width), Painter(display.font)
     stated = display.scale or display.face_degrees
-    # Several questions are no reason to rate faces at another size than that at which they are remembered.
-    if stated or _questions(step for step in steps if isinstance(step, Trial)) > 1:
+    if stated or not any(map(_is_lineup, steps)):
         layout = Layout(screen, size, steps, painter)
     else:
         layout = _largest_fit(screen, [*_shrinking(image, size)], steps, painter)
     layout.check(views)
     return layout
+
+
+def _is_lineup(step: Step) -> bool:
+    """Images are made to be shown alone or in pairs, so only these may be shrunk unasked."""
+    return isinstance(step, Trial) and (len(step.faces) > 2 or any(ask.on_faces for ask in step.asks))
 
 
 def _shrinking(image: Size, size: Size) -> Iterator[Size]:
