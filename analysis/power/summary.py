@@ -69,7 +69,7 @@ class Power:
         return self.table.merge(designs[["participants", self.setting]])
 
 
-def outcomes(groups: Sequence[Scores], tests: Sequence[Weights]) -> np.ndarray:
+def outcomes(groups: Sequence[Scores], tests: Sequence[Weights], by_cell: bool) -> np.ndarray:
     """Studies x tests x sizes x 4: the estimate and p over people alone, then those of the leading test.
 
     As in `basic.jointly`, the leading p is the largest of all the scores', and 1 if they differ in sign. A
@@ -90,7 +90,7 @@ def outcomes(groups: Sequence[Scores], tests: Sequence[Weights]) -> np.ndarray:
         summaries = quoted if is_quoted and not turn else [each for score in scores for each in score(live)]
         for place, (between, within) in enumerate(tests):
             for side, weights in enumerate(between):
-                test = over_both(*_weighed(summaries, weights), within)
+                test = over_both(*_weighed(summaries, weights), within, noisy_faces=by_cell)
                 if turn == side == 0:
                     found[:, place, :, 2] = test.estimate
                 p = test.p if turn else np.nan_to_num(test.p, nan=1)  # a later one that fails is passed over

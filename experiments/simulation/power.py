@@ -33,7 +33,7 @@ from .power_tests import (
     stated_size,
     with_size,
 )
-from .responses import moved_by, without_effects
+from .responses import moved_by, training_factors, without_effects
 
 if TYPE_CHECKING:
     from ...analysis.power.pilot_effect import Pilot
@@ -97,8 +97,13 @@ def simulate_power(
     rows = []
     for count, design in zip(counts, designs, strict=True):
         found, null = (
-            simulate_outcomes(design, chosen, model, replicates, stream(seed, "power", count, label), label)
-            for label, model in (("with the effect", parameters), ("with none", parameters.without_effect()))
+            simulate_outcomes(
+                its_design, chosen, model, replicates, stream(seed, "power", count, label), label
+            )
+            for label, its_design, model in (
+                ("with the effect", design, parameters),
+                ("with none", design.levelled(), parameters.without_effect()),
+            )
         )
         for number, test in enumerate(chosen):
             # A factor's effect is looked for in the direction that it has been given.
@@ -164,7 +169,9 @@ def analyse_batch(
     for by_cell, score, sign in (False, design.advantage, design.direction), (True, design.by_cell, 1):
         if places := [place for place, test in enumerate(tests) if bool(test.factors) == by_cell]:
             groups = [*map(score, answers, (design.own, design.other))]
-            found[:, places] = outcomes(groups, [(tests[p].between, sign * tests[p].within) for p in places])
+            found[:, places] = outcomes(
+                groups, [(tests[p].between, sign * tests[p].within) for p in places], by_cell
+            )
     return found
 
 
@@ -197,12 +204,12 @@ def with_effect(
         other = parameters.other.model_copy(update=design.worsen(parameters, amount))
         return parameters.model_copy(update={"other": other})
 
-    def measured(model: ObserverParameters) -> float:
+    def measured(design: Replicator, model: ObserverParameters) -> float:
         found = simulate_outcomes(design, [test], model, TUNING_STUDIES, stream(seed, "effect"), "sizing")
         return float(np.nanmean(found[..., 0]))
 
-    chance = measured(moved(0.0).model_copy(update={"effects": {}}))
-    reached = cache(lambda amount: measured(moved(amount)) - chance)
+    chance = measured(design.levelled(), moved(0.0).model_copy(update={"effects": {}}))
+    reached = cache(lambda amount: measured(design, moved(amount)) - chance)
     end = WORST if effect > reached(0.0) else -WORST
     if (reached(end) - effect) * end < 0:
         raise FacespaceError(
@@ -223,8 +230,13 @@ def _tests(
 ) -> list[PowerTest]:
     """Those named, or else the own-group advantage and each effect that observer.yaml states."""
     quantity = moved_by(sessions[0].protocol)[0]
+    training = training_factors(
+        sessions[0].protocol, repeated=len({each.faces for each in sessions}) < len(sessions)
+    )
 
     def has_effect(test: PowerTest) -> bool:
+        if test.name in training:
+            return True
         return bool(
             stated_size(test, who, sessions, parameters, quantity).any() if test.factors else kind.measure
         )

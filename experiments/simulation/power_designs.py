@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import prod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -108,6 +108,10 @@ class Replicator(ABC):
         """The setting that gives other-group faces a disadvantage, from none at 0."""
         mean = parameters.own.d_prime.mean - amount
         return {"d_prime": parameters.other.d_prime.model_copy(update={"mean": mean})}
+
+    def levelled(self) -> Self:
+        """The design in which to count false positives, where its own settings would make levels differ."""
+        return self
 
     # What it can build on.
 

@@ -82,6 +82,13 @@ def moved_by(protocol: Protocol) -> list[str]:
     return [*getattr(responder, "MOVED_BY", ()), *questions, "speed"]
 
 
+def training_factors(protocol: Protocol, repeated: bool = False) -> list[str]:
+    """Those that have an effect of themselves, since they change how much a responder is trained."""
+    settings = {*getattr(task_named(protocol.task).module("responder"), "TRAINED_BY", ())}
+    varied = [factor for factor in protocol.factors if settings & {*protocol.varied_by(factor)}]
+    return varied + ["visit"] * bool(repeated and settings)
+
+
 def without_effects(
     parameters: ObserverParameters,
     name: str,
@@ -104,7 +111,7 @@ def without_effects(
             named = (factor in at or "visit" in at or at.get("protocol") in levels.values() for at in stated)
             has_effect[factor] = any(named)
     for factor in has_effect:
-        if not has_effect[factor]:
+        if not has_effect[factor] and factor not in training_factors(protocol):
             yield (
                 f"The factor '{factor}' has no effect on the simulated answers to '{name}', since "
                 f"{OBSERVER_FILE} states none under 'effects'."

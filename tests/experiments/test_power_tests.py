@@ -199,3 +199,13 @@ def test_protocols_that_are_compared_are_a_factor(tmp_path):
     )
     row = simulate_power(study, "pretest", [16], [24], replicates=60, tests=["time x encoding"]).table.iloc[0]
     assert (row["faces"], row["effect"]) == (2 * 4 * 24, pytest.approx(0.5, rel=0.15))
+
+
+def test_more_training_is_an_effect_of_itself_and_no_false_positive(tmp_path):
+    lines = "between: {practised: {little: {}, much: {training_3: {cycles: 9}}}}"
+    visits = "visits: {one: {protocols: [naming]}, two: {protocols: [naming]}}"
+    study = study_with(tmp_path, {"naming": ("naming", lines)}, settings=visits)
+    power = simulate_power(study, "naming", [40], [8], replicates=100)
+    table = power.table.set_index("test").loc[["visit", "practised"]]
+    assert (table["power"] > 0.6).all() and (table["false_positives"] < 0.12).all()
+    assert not any("has no effect" in caution for caution in power.cautions)

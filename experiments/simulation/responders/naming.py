@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from math import gcd
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from ....analysis.power.advantages import naming_advantage
 from ....analysis.power.summaries import Scores
 from ....protocols.simulation_parameters import ObserverParameters
 from ....protocols.tasks.declaration import Row
-from ....protocols.tasks.naming import NamingProtocol
+from ....protocols.tasks.naming import TRAINING, NamingProtocol
 from ...alphabet import alphabetical
 from ...tasks.naming import INTRODUCING
 from ..many_studies import ManyStudies
@@ -23,6 +24,7 @@ from ..power_designs import Replicator, closer_together
 from ..responses import Intent, positions
 
 MOVED_BY = ("sensitivity",)
+TRAINED_BY = TRAINING
 
 
 def looks_before(plan: list[Row], earlier: Sequence[Row] = ()) -> np.ndarray:
@@ -69,6 +71,11 @@ class PowerDesign(Replicator):
     @cached_property
     def _looks(self) -> np.ndarray:
         return self.grid(lambda row: row["looks"])
+
+    def levelled(self) -> Self:
+        alike = copy(self)
+        alike._looks = np.full_like(self._looks, self._looks.max())
+        return alike
 
     def run(self, observers: ManyStudies) -> np.ndarray:
         """The position of the face whose name was given. A test's cycles all have the same chances."""
