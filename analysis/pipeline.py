@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import sha256
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -88,23 +90,27 @@ def analyse_batch(batch: Batch, scheduler: str | None = None, finish: Finish | N
         if any(sample.included and _family(sample.task) == _family(run.task) for sample in batch.samples):
             families[_family(run.task)].append(run)
 
+    finished = finish or list
+
     def stages(some: list[Run]) -> list[Result]:
         results = [
             _named(result, run) for run in some for result in run_stages(datasets[run.samples], [run.task])
         ]
-        return finish(results) if finish else results
+        return finished(results)
 
-    jobs = [partial(stages, some) for some in families.values()]
+    used = [(run.task, datasets[run.samples]) for run in planned]
+
+    def whole_batch() -> tuple[list[Result], Result, dict[str, pd.DataFrame]]:
+        return finished([across_tasks(batch, used)] if used else []), participants(batch), _tidy_trials(batch)
+
+    jobs: list[Callable[[], Any]] = [whole_batch, *(partial(stages, some) for some in families.values())]
     # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
     with workers(scheduler), threadpool_limits(1):
-        done = side_by_side(jobs) if finish and not scheduler else [job() for job in jobs]
-        used = [(run.task, datasets[run.samples]) for run in planned]
-        results = [
-            *(result for results in done for result in results),
-            *([across_tasks(batch, used)] if used else []),
-        ]
-        factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
-        return Analysis(batch, results, participants(batch), provenance(batch), _tidy_trials(batch), factors)
+        (across, people, trials), *done = (
+            side_by_side(jobs) if finish and not scheduler else [job() for job in jobs]
+        )
+    factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
+    return Analysis(batch, [*chain(*done, across)], people, provenance(batch), trials, factors)
 
 
 def _family(task: str) -> str:
@@ -116,7 +122,7 @@ def _tidy_trials(batch: Batch) -> dict[str, pd.DataFrame]:
     by_task = defaultdict(list)
     for sample in batch.samples:
         if sample.included and (trials := batch.dataset(sample.included).trials.get(sample.task)) is not None:
-            added = {column: trials[column].astype(int) for column in trials.select_dtypes(bool)}
+            added = {str(column): trials[column].astype(int) for column in trials.select_dtypes(bool)}
             if "face_group" in trials:
                 added["own_face"] = _own_faces(trials)
             by_task[sample.task].append(trials.assign(**added, analysed_as=sample.name))

@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import sys
 import traceback
 import warnings
@@ -11,8 +12,6 @@ from contextvars import Context
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from joblib import cpu_count
-
 from .errors import FacespaceError
 
 T = TypeVar("T")
@@ -20,7 +19,9 @@ T = TypeVar("T")
 
 def free_cores() -> int:
     """Windows cannot fork, and macOS cannot do so safely. A copy makes no copies of its own."""
-    return cpu_count() if sys.platform == "linux" and not multiprocessing.parent_process() else 1
+    if sys.platform == "linux" and not multiprocessing.parent_process():
+        return len(os.sched_getaffinity(0))
+    return 1
 
 
 def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:

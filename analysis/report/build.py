@@ -1,10 +1,12 @@
 """The whole report: every result, drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+
+import pandas as pd
 
 from ...common.forks import free_cores, side_by_side
 from ...data.results_folder import replace_output
@@ -40,6 +42,15 @@ def analyse_and_report(batch: Batch, folder: Path, scheduler: str | None = None)
 
 
 def write_report(analysis: Analysis, folder: Path) -> None:
+    questions = {question for sample in analysis.batch.samples for question in sample.scales}
+    tables = analysis.tables | {"dictionary": dictionary(analysis.tables, analysis.factors, questions)}
+    written, drawn = side_by_side(
+        [partial(files_beside, tables, {}), partial(_page_and_figures, analysis, tables)]
+    )
+    replace_output(folder, written | drawn)
+
+
+def _page_and_figures(analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
     batch, recorded = analysis.batch, by_protocol(analysis.batch)
     parts = parts_of(Stage(result, draw(result).blocks) for result in analysis.results)
     papers, summary, numbers = comparisons(parts, followed_by(recorded)), forest(parts), _numbers(parts)
@@ -51,8 +62,6 @@ def write_report(analysis: Analysis, folder: Path) -> None:
     manuscript = [each for each in (*manuscript, references_section(manuscript)) if each.blocks]
     of_people = [part for part in parts if not (part.protocol or part.questions)]
     title, banners = opening.title(batch), [*opening.banners(batch)]
-    questions = {question for sample in batch.samples for question in sample.scales}
-    tables = analysis.tables | {"dictionary": dictionary(analysis.tables, analysis.factors, questions)}
     page = rendered(
         "report.html",
         tables,
@@ -77,7 +86,7 @@ def write_report(analysis: Analysis, folder: Path) -> None:
         provenance=provenance_table(analysis.provenance),
     )
     document = word_file(title, banners, manuscript, numbers, saved)
-    replace_output(folder, files_beside(tables, saved) | {"report.html": page, WORD_FILE: document})
+    return files_beside({}, saved) | {"report.html": page, WORD_FILE: document}
 
 
 def draw(result: Result) -> Section:

@@ -21,7 +21,14 @@ def participants_section(result: Result, batch: Batch) -> Section:
     left_out = ~sessions["included"] & sessions["kind"].isin([batch.kind, ""])
     if len(attention := sessions.loc[left_out | sessions["included"] & (sessions["flags"] != ""), _SHOWN]):
         caption = "Sessions that were left out or flagged."
-        blocks.append(Table(attention, caption, folded=len(attention) > 15, source="sessions"))
+        blocks.append(
+            Table(
+                attention.loc[:, (attention != "").any()],
+                caption,
+                folded=len(attention) > 15,
+                source="sessions",
+            )
+        )
     if "exclusions" in tables:
         blocks.append(Table(tables["exclusions"], "The main results with and without exclusions."))
     elif any(each.exclusion in BY_CHOICE or (each.flags and not each.reason) for each in batch.statuses):

@@ -12,7 +12,7 @@ FORKS = sys.platform == "linux"
 
 @pytest.fixture(autouse=True)
 def _two_cores(drawn, monkeypatch):
-    monkeypatch.setattr(forks, "cpu_count", lambda: 2)
+    monkeypatch.setattr(forks, "free_cores", lambda: 1 + FORKS)
 
 
 def test_results_come_in_order_and_the_last_is_made_here():

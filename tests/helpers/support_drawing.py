@@ -18,7 +18,7 @@ def blank(figure, formats):
 def _quick_reports(request, monkeypatch):
     if "drawn" not in request.fixturenames:
         monkeypatch.setattr(saving, "in_formats", blank)
-        monkeypatch.setattr(forks, "cpu_count", lambda: 1)
+        monkeypatch.setattr(forks, "free_cores", lambda: 1)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -50,7 +51,7 @@ def _fitting(name: str, patterns: Mapping[str, str]) -> str:
     return next((text for pattern, text in patterns.items() if fnmatchcase(name, pattern)), "")
 
 
-def _holds(kind: object) -> str:
+def _holds(kind: Any) -> str:
     if pd.api.types.is_bool_dtype(kind):
         return "True or False"
     return "number" if pd.api.types.is_numeric_dtype(kind) else "text"

@@ -49,8 +49,10 @@ def sample(batch: Batch) -> str:
 def attention(batch: Batch, manuscript: Sequence[Section]) -> Iterator[tuple[str, str]]:
     """Each matter, and the part of the page that says more."""
     yield from ((caution, "participants") for caution in batch.cautions)
-    lost = Counter(status.exclusion for status in batch.statuses if status.exclusion not in ROUTINE)
-    lost.update(each.exclusion for each in batch.faulty if each.exclusion in ROUTINE)
+    faulty = set(batch.faulty)
+    lost = Counter(
+        each.exclusion for each in batch.statuses if each.exclusion not in ROUTINE or each in faulty
+    )
     if lost:
         reasons = "; ".join(f"{exclusion.phrase} ({count})" for exclusion, count in lost.items() if exclusion)
         yield f"Left out: {reasons}.", "participants"

@@ -5,7 +5,7 @@ Most of the time of saving a figure goes into placing its ticks and text, which 
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -24,10 +24,10 @@ Stroke = Callable[[RendererBase, GraphicsContextBase, Affine2D], None]
 
 def recorded(figure: Figure) -> Figure:
     """A figure that looks the same, and is quick to save at `DPI`."""
-    size = figure.get_size_inches()
-    recorder, playback = _Recorder(*(size * _POINTS)), Figure(tuple(size))
+    width, height = figure.get_size_inches()
+    recorder, playback = _Recorder(width * _POINTS, height * _POINTS), Figure((width, height))
     figure.set_dpi(_POINTS)
-    renderer = MixedModeRenderer(figure, *size, DPI, recorder)
+    renderer = MixedModeRenderer(figure, width, height, DPI, recorder)
     FigureCanvasBase(figure).get_renderer = lambda: renderer  # pyright: ignore[reportAttributeAccessIssue]
     figure.draw(renderer)  # pyright: ignore[reportArgumentType]
     playback.add_artist(_Playback(recorder.strokes))
@@ -99,7 +99,7 @@ class _Playback(Artist):
             (gc := renderer.new_gc()).copy_properties(look)
             if box := look.get_clip_rectangle():
                 gc.set_clip_rectangle(Bbox(scale.transform(box.get_points())))
-            path, transform = look.get_clip_path()
+            path, transform = cast(tuple[Path | None, Transform | None], look.get_clip_path())
             if path is not None and transform is not None:
                 gc.set_clip_path(TransformedPath(path, transform + scale))
             stroke(renderer, gc, scale)

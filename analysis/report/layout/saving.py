@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -47,7 +48,7 @@ def _saved(figure: Figure, form: str) -> bytes:
         figure.set_dpi(DPI)
         (canvas := FigureCanvasAgg(figure)).draw()
         picture = Image.frombuffer(
-            "RGBX", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX", 0, 1
+            "RGBX", canvas.get_width_height(), np.asarray(canvas.buffer_rgba()), "raw", "RGBX", 0, 1
         )
         picture.convert("RGB").save(file, form, dpi=(DPI, DPI), compress_level=1)
     else:

@@ -56,6 +56,8 @@ def _faces_shown(procedure: Procedure) -> str:
         faces = sorted({image.face for image in procedure.images if image.group == group})
         sexes = Counter(procedure.face_set.faces.loc[faces, "sex"] if procedure.face_set else ())
         split = ", ".join(f"{count} {sex}" for sex, count in sorted(sexes.items()) if sex)
+        averages = sum(procedure.face_set.faces.loc[faces, "average"]) if procedure.face_set else 0
+        split += f"{'; ' * bool(split)}{averages} of them made by averaging" * bool(averages)
         return f"{len(faces)} {group} faces" + f" ({split})" * bool(split)
 
     return joined(map(of_group, procedure.face_groups))

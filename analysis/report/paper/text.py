@@ -11,7 +11,7 @@ _LONG = 700  # letters, past which a paragraph ends
 _STYLED = re.compile(
     r"(?P<gap>\[To (?:add|consider): .*?\](?= |$))"
     r"|(?<![\w′])(?:[tFr](?=\(\d)|(?:M|SD|SE|Mdn|N|n|d|r|p)(?= [=<>] )|[dA](?=′)|t(?= tests?\b))"
-    r"|(?<=[.?] )[A-Z][^.?]+, \d+(?=(?:\(\d+\))?, (?:\d+–\d+|(?:Article )?e?\d+)\.$)"
+    r"|(?<=[.?] )e?[A-Z][^.?]+, \d+(?=(?:\(\d+\))?, (?:\d+–\d+|(?:Article )?e?\d+)\.$)"
 )
 
 

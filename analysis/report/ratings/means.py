@@ -42,7 +42,8 @@ def _means(found: Sequence[FaceTable]) -> Iterator[Block]:
         }
     )
     caption = (
-        "Ratings and recognition of each group of faces. Means (SD) over faces. A yes/no question gives the "
+        "Ratings and recognition of each group of faces. Means (SD) over faces. Scales start at 1, and "
+        "higher is more of the quality. A yes/no question gives the "
         "share of yes."
     )
     yield Table(_named_rows(shown), caption, source="structure_means", main=True)
