@@ -1,6 +1,6 @@
 """Commands that run sessions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,6 +80,7 @@ def simulate(
     study: StudyFolder = HERE,
 ) -> None:
     """Add simulated sessions."""
+    from ..common.progress import with_progress
     from ..experiments.session.prepare import Setup
     from ..experiments.simulation.sessions import Simulator, sample_sizes
     from ..experiments.visits.course import Course
@@ -106,20 +107,27 @@ def simulate(
         people = sizes(course.setups[parts[0].protocol], due)
         _print_cautions(simulator, course.setups.values())
         came = simulator.attend(course, visit, people, psychopy_window(windowed=True) if window else None)
-        if not _with_progress(f"The visits up to {visit}", came, people, window):
+        came = came if window else with_progress(came, "Simulating", sum(people.values()))
+        if not _counted(f"The visits up to {visit}", came, people):
             return
-    for setup in setups:
-        if not simulate_with_progress(simulator, setup, sizes(setup), window):
-            break
+    simulate_with_progress(simulator, [(setup, sizes(setup)) for setup in setups], window)
 
 
 def simulate_with_progress(
-    simulator: "Simulator", setup: "Setup", sizes: Mapping[str, int], window: bool = False
-) -> bool:
-    """Whether all the sessions ran to their end."""
-    _print_cautions(simulator, [setup])
-    sessions = simulator.run(setup, sizes, psychopy_window(windowed=True) if window else None)
-    return _with_progress(setup.name, sessions, sizes, window)
+    simulator: "Simulator", samples: Sequence[tuple["Setup", Mapping[str, int]]], window: bool = False
+) -> None:
+    """Each protocol, with so many people in each observer group. Closing the window stops them all."""
+    _print_cautions(simulator, (setup for setup, _ in samples))
+    if not window:
+        simulator.run_together(samples)
+    for setup, sizes in samples:
+        done = (
+            simulator.run(setup, sizes, psychopy_window(windowed=True))
+            if window
+            else range(sum(sizes.values()))
+        )
+        if not _counted(setup.name, done, sizes):
+            return
 
 
 def _print_cautions(simulator: "Simulator", setups: Iterable["Setup"]) -> None:
@@ -127,11 +135,9 @@ def _print_cautions(simulator: "Simulator", setups: Iterable["Setup"]) -> None:
         print(f"Caution: {caution}")
 
 
-def _with_progress(name: str, people: Iterable[object], sizes: Mapping[str, int], window: bool) -> bool:
-    from ..common.progress import with_progress
-
-    total = sum(sizes.values())
-    done = sum(1 for _ in (people if window else with_progress(people, "Simulating", total)))
+def _counted(name: str, people: Iterable[object], sizes: Mapping[str, int]) -> bool:
+    """Whether everyone was simulated."""
+    done, total = sum(1 for _ in people), sum(sizes.values())
     if total:
         print(f"{name}: {done} simulated, in observer group {' and '.join(sizes)}")
     return done == total

@@ -45,12 +45,14 @@ def demo(
         return
     study = demo_study(folder)
     simulator, earlier = Simulator(study), Registry(study, "simulated")
+    samples = []
     for name in study.protocol_files:
         setup = Setup.load(study, name)
         lacking = {
             group: size - len(earlier.slots(name, group)) for group, size in sample_sizes(setup).items()
         }
-        simulate_with_progress(simulator, setup, {group: size for group, size in lacking.items() if size > 0})
+        samples.append((setup, {group: size for group, size in lacking.items() if size > 0}))
+    simulate_with_progress(simulator, samples)
     report([], study, "simulated")
 
 

@@ -79,7 +79,7 @@ def fewer_faces(study: Study, name: str) -> dict[str, int]:
     """The highest count with which a protocol runs on its face set, if its own count is too high."""
     protocol = study.protocol(name)
     faces = load_face_set(study, protocol.stimuli)
-    for key in (key for key in FACE_COUNTS if hasattr(protocol, key)):
+    for key in (key for key in FACE_COUNTS if getattr(protocol, key, None)):
         for number in range(min(getattr(protocol, key), len(faces.faces)), 0, -1):
             with suppress(ValueError):  # too many, or a count that the task does not allow
                 smaller = protocol.model_validate(protocol.model_dump() | {key: number})

@@ -40,6 +40,7 @@ class Source:
     """What one observer group did in one session: a task, or one question of a rating."""
 
     name: str
+    session: str
     people: list[Person]
     tallies: Tallies
 
@@ -56,7 +57,7 @@ def across_tasks(batch: Batch, datasets: Iterable[tuple[str, Dataset]]) -> Resul
     for source in sources:
         for measure, scores in source.tallies.measures().items():
             values[f"{source.name}_{measure}"].update(zip(source.people, scores.tolist(), strict=True))
-            origin[f"{source.name}_{measure}"] = source.name
+            origin[f"{source.name}_{measure}"] = source.session
     for column, answers in _answers(batch, people).items():
         column = f"{QUESTIONNAIRE}_{column}" if column in {*values, *Person._fields, "site"} else column
         values[column] = answers
@@ -126,7 +127,7 @@ def _sources(
         places: dict[tuple[str, str], dict[SessionStatus, np.ndarray]] = defaultdict(dict)
         for key, rows in trials.groupby(["protocol", visit, "participant"]).indices.items():
             if status := unread.pop((name, *key), None):  # type: ignore[misc]
-                places[_session_name(status), status.observer_group][status] = rows
+                places[_session_name(status), status.observer_group][status] = np.asarray(rows)
                 facts[people[status]] |= {factor: trials[factor].iloc[rows[0]] for factor in between}
         for (session, _), statuses in places.items():
             theirs = trials.iloc[np.concatenate([*statuses.values()])]
@@ -134,7 +135,7 @@ def _sources(
             for question, rows in theirs.groupby("question") if "question" in theirs else [("", theirs)]:
                 tallies = Tallies.of(rows, task, data.options.recognition.rate_correction)
                 label = session if question in ("", session) else f"{session}_{question}"
-                yield Source(label, [by_id[each] for each in tallies.participants], tallies)
+                yield Source(label, session, [by_id[each] for each in tallies.participants], tallies)
 
 
 def _answers(batch: Batch, people: Mapping[SessionStatus, Person]) -> dict[str, dict[Person, object]]:
@@ -165,7 +166,7 @@ def _correlate(
     """Measures of one session share their trials, and so are not correlated with each other."""
     cell = pd.factorize(pd.Series([tuple(row) for row in cells.to_numpy()]))[0]
     theirs = np.array([person.observer_group == group for person in everyone])
-    scores = {name: np.where(theirs, column, np.nan) for name, column in measures.items()}
+    scores = {str(name): np.where(theirs, column, np.nan) for name, column in measures.items()}
     scores = {name: values for name, values in scores.items() if np.isfinite(values).sum() >= FEWEST}
     pairs = []
     for first, second in (pair for pair in combinations(scores, 2) if origin[pair[0]] != origin[pair[1]]):
@@ -180,7 +181,7 @@ def _correlate(
     reliable = {
         f"{source.name}_{measure}": (len(source.people), reliability(halves, its_cells))
         for source in sources
-        if source.name in related and source.people[0].observer_group == group
+        if source.session in related and source.people[0].observer_group == group
         for its_cells in [cell[[place[person] for person in source.people]]]
         for measure, halves in source.tallies.halves(SPLITS, stream(seed, "halves", source.name)).items()
     }

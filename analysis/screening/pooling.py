@@ -161,7 +161,7 @@ def _compare_visits(samples: list[Sample], records: Records, study: Study | None
         for status in sample.statuses:
             listed = [part.visit for part in parts if part.protocol == status.protocol]
             turn = None if status.visit in listed else records.turn(status)  # as after renaming a visit
-            status.levels["visit"] = listed[turn] if turn in range(len(listed)) else status.visit
+            status.levels["visit"] = status.visit if turn is None or turn >= len(listed) else listed[turn]
         met = [s.levels["visit"] for s in sorted(sample.statuses, key=lambda s: (_time(s), s.visit))]
         order = tuple(
             level for level in dict.fromkeys([*(part.visit for part in parts), *met]) if level in met

@@ -140,6 +140,12 @@ class Registry:
         reservation.release()
         return participant
 
+    def next_ids(self, count: int) -> list[str]:
+        """`next_id` and those after it, for simulated people, whom no booth reserves an ID for."""
+        prefix = self._opening + _PREFIXES[self.kind]
+        first = int(self.next_id().removeprefix(prefix))
+        return [f"{prefix}{number:03}" for number in range(first, first + count)]
+
     def check_newcomer(
         self, participant: str, group: str, protocol: str, excludes: tuple[str, ...], turn: int = 0
     ) -> None:

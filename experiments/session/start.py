@@ -20,7 +20,7 @@ from ...protocols.tasks import task_named
 from ...protocols.tasks.base import Protocol
 from ...stimuli.faceset import FaceSet
 from ...stimuli.study_faces import load_face_set
-from ..display.interface import OpenWindow, Screen
+from ..display.interface import OpenWindow, Screen, Window
 from ..display.layout import views_of
 from ..steps import Step
 from ..tasks import script
@@ -61,7 +61,7 @@ class Material(NamedTuple):
     faces: FaceSet
     steps: list[Step]
 
-    def load(self, screen: Screen) -> dict[str, Any]:
+    def load(self, screen: Window) -> dict[str, Any]:
         """Refuses a step that does not fit, and gives the facts of the display."""
         return screen.load(self.faces, self.steps, list(views_of(self.steps, self.protocol)))
 
@@ -151,7 +151,7 @@ def saved_material(study: Study, session: Session) -> Material:
     return Material(header.settings, faces, steps)
 
 
-def window(study: Study, open_window: OpenWindow) -> closing[Screen]:
+def window(study: Study, open_window: OpenWindow) -> closing[Window]:
     return closing(open_window(on_this_booth(study.settings.display, study.root)))
 
 

@@ -1,10 +1,13 @@
 """Simulated sessions: model responders, put through the runner that people use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from statistics import fmean
 from typing import Any
 
+from ...common.forks import free_cores, side_by_side
+from ...common.progress import with_progress
 from ...common.seeds import stream
 from ...data.recording.attendance import Attendance, attendances
 from ...data.recording.registry import Registry
@@ -15,7 +18,7 @@ from ...protocols.own_groups import NO_OWN_GROUP, own_groups
 from ...protocols.simulation_parameters import study_observer
 from ...protocols.study import Study
 from ...protocols.visits import STUDY
-from ..display.interface import OpenWindow, Screen
+from ..display.interface import OpenWindow, Screen, Window
 from ..session.prepare import Setup
 from ..session.runner import Runner
 from ..session.start import Material, reopened, window
@@ -44,7 +47,8 @@ class Simulator:
 
     def cautions(self, setup: Setup) -> Iterator[str]:
         """For each factor of the protocol's own file that will change nothing in its answers."""
-        return without_effects(self._parameters, setup.name, self._study.protocol(setup.name))
+        own = self._study.protocol(setup.name)
+        return without_effects(self._parameters, setup.name, own, self._study.settings.compare)
 
     def _latent_faces(self, setup: Setup) -> LatentFaces:
         name, settings = setup.protocol.stimuli, self._study.settings
@@ -71,6 +75,29 @@ class Simulator:
                 yield session
                 if ending != "end":
                     return
+
+    def run_together(self, samples: Sequence[tuple[Setup, Mapping[str, int]]]) -> None:
+        """As `run` for each protocol with no window, but the protocols are shared among the cores."""
+        with self._lab(None) as (registry, _):
+            ids = iter(registry.next_ids(sum(sum(sizes.values()) for _, sizes in samples)))
+            protocols = [
+                [(setup, next(ids), group) for group, size in sizes.items() for _ in range(size)]
+                for setup, sizes in samples
+            ]
+
+            def trials(people: list[tuple[Setup, str, str]]) -> int:
+                return sum(len(setup.example_plan) for setup, _, _ in people)
+
+            def sit(people: list[tuple[Setup, str, str]]) -> None:
+                for setup, participant, group in with_progress(people, "Simulating", len(people)):
+                    header = setup.header(registry, participant, group, {}, self._seed)
+                    self._sit(registry, setup, header, NoScreen(), Occasion(levels=self._levels(header)))
+
+            shares = [[] for _ in range(free_cores())]
+            for people in sorted(filter(None, protocols), key=trials, reverse=True):
+                self._latent_faces(people[0][0])  # here, so that it is made and written once
+                min(shares, key=trials).extend(people)
+            side_by_side([partial(sit, share) for share in sorted(filter(None, shares), key=trials)])
 
     def due(self, visit: str, group: str) -> list[str]:
         """The simulated people who have begun the visits, and have yet to finish this one."""
@@ -106,7 +133,7 @@ class Simulator:
         attendance: Attendance,
         participant: str,
         group: str,
-        window: Screen | None,
+        window: Window | None,
     ) -> bool:
         """Whether it ran to its end. A responder comes in the middle of each visit's hours."""
         part = attendance.remaining[0]
@@ -129,7 +156,7 @@ class Simulator:
         return ending in ("end", "waiting")
 
     @contextmanager
-    def _lab(self, open_window: OpenWindow | None) -> Iterator[tuple[Registry, Screen | None]]:
+    def _lab(self, open_window: OpenWindow | None) -> Iterator[tuple[Registry, Window | None]]:
         with ExitStack() as stack:
             screen = stack.enter_context(window(self._study, open_window)) if open_window else None
             yield stack.enter_context(Registry.editing(self._study, "simulated")), screen
@@ -183,7 +210,7 @@ class Simulator:
         return session, ending
 
 
-def _loaded(window: Screen | None, setup: Setup) -> tuple[Screen, dict[str, Any]]:
+def _loaded(window: Window | None, setup: Setup) -> tuple[Screen, dict[str, Any]]:
     if window is None:
         return NoScreen(), {}
     return window, Material(setup.protocol, setup.faces, setup.example_steps()).load(window)

@@ -222,12 +222,12 @@ def _run_part(
                     f"The study folder does not have {part} as the next for '{participant}'. Close any "
                     "program that has their files open, see 'facespace status', and go on with --resume."
                 )
-            if not (found := attendance.session(part)):
+            if found := attendance.session(part):
+                session = held.enter_context(reopened(found))
+                add_event(session, "display", **display)
+            else:
                 assert course
                 session = registry.add(course.header(registry, attendance, participant, group, display), held)
-        if found:
-            session = held.enter_context(reopened(found))
-            add_event(session, "display", **display)
         add_event(session, "visit", **arrival)
         session = Session(session.folder, session.id)
         return run_session(session, screen, bool(found), until_test=part.half == STUDY, farewell=farewell)

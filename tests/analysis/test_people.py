@@ -37,7 +37,7 @@ def lab(tmp_path_factory):
         )
         for question, mean in means.items()
     )
-    ratings.to_csv(folder / "ratings.csv", index=False)
+    ratings.assign(protocol=ratings["question"]).to_csv(folder / "ratings.csv", index=False)
     return memory, ratings, tables_of(load_batch([folder], None))
 
 
@@ -54,18 +54,18 @@ def test_each_persons_measures_are_those_of_their_trials(lab):
     liking = ratings.query("question == 'liking'").groupby("participant")["response"].mean()
     assert people["recognition_d_prime"].to_dict() == pytest.approx(d_prime(memory).to_dict())
     assert people["recognition_d_prime_own_less_other"].to_dict() == pytest.approx((own - other).to_dict())
-    assert people["rating_liking_mean"].to_dict() == pytest.approx(liking.to_dict())
+    assert people["liking_mean"].to_dict() == pytest.approx(liking.to_dict())
 
 
 def test_correlations_are_within_sites_and_stand_beside_the_true_reliabilities(lab):
     people, found = lab[2]["people"], lab[2]["people_correlations"].set_index(["first", "second"])
-    pair = ["recognition_d_prime", "rating_liking_mean"]
+    pair = ["recognition_d_prime", "liking_mean"]
     residuals = people[pair] - people.groupby("site")[pair].transform("mean")
     real = found.loc[tuple(pair)]
     assert real["r"] == pytest.approx(residuals.corr().iloc[0, 1]) and real["holm_p"] < 0.001
     assert real["second_reliability"] == pytest.approx(0.25 / (0.25 + (4 + 1 / 12) / FACES), abs=0.07)
-    assert people["rating_liking_mean"].corr(people["rating_trust_mean"]) > 0.8
-    assert found.loc[("rating_liking_mean", "rating_trust_mean"), "p"] > 0.05
+    assert people["liking_mean"].corr(people["trust_mean"]) > 0.8
+    assert found.loc[("liking_mean", "trust_mean"), "p"] > 0.05
     reliability = lab[2]["people_reliability"].set_index("measure")["reliability"]
     assert (
         abs(reliability["recognition_d_prime_own_less_other"]) < 0.2

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support_runner import come, crash_at, record, register, run, study_with_visits
+from support_runner import come, crash_at, record, register, run, small_study, study_with_visits
 
 from facespace.common.errors import FacespaceError
 from facespace.data.recording.session import Session
@@ -177,7 +177,8 @@ def test_a_pilot_is_started_interrupted_and_resumed(desk, sit_at, study, monkeyp
     assert any(event["event"] == "resume" for event in files.events)
 
 
-def test_buttons_suit_the_session_and_act_on_it(sit_at, study):
+def test_buttons_suit_the_session_and_act_on_it(sit_at, tmp_path):
+    study = small_study(tmp_path / "my study")
     record(study, "recognition", "001")
     time.sleep(0.01)
     unfinished = register(study, "recognition", "020")
@@ -198,7 +199,8 @@ def test_buttons_suit_the_session_and_act_on_it(sit_at, study):
     assert states(user) == [("002", "withdrawn"), ("001", "finished")]
 
 
-def test_each_session_is_counted_in_the_cell_that_names_its_condition(sit_at, study):
+def test_each_session_is_counted_in_the_cell_that_names_its_condition(sit_at, tmp_path):
+    study = small_study(tmp_path / "my study")
     sessions = [record(study, "recognition", group=group) for group in "AAAB"]
     run(open_ := register(study, "recognition", group="B"), crash_at(5))
     table = sit_at(study).console.pages["Sessions"].conditions
@@ -245,7 +247,8 @@ def test_those_who_are_due_are_listed_and_an_early_visit_is_asked_about(sit_at, 
     assert page.due.people.topLevelItemCount() == 0
 
 
-def test_a_faulty_protocol_or_a_used_id_cannot_be_started(sit_at, study):
+def test_a_faulty_protocol_or_a_used_id_cannot_be_started(sit_at, tmp_path):
+    study = small_study(tmp_path / "my study")
     user = sit_at(study)
     record(study, "recognition", "001")
     user.fill("Observer group", "A")
@@ -256,7 +259,8 @@ def test_a_faulty_protocol_or_a_used_id_cannot_be_started(sit_at, study):
     assert not user.button("Start real session").isEnabled() and "Did you mean 'set_size'" in user.words
 
 
-def test_a_change_in_mid_study_needs_an_amendment_and_a_new_name_for_a_group_does_not(sit_at, study):
+def test_a_change_in_mid_study_needs_an_amendment_and_a_new_name_for_a_group_does_not(sit_at, tmp_path):
+    study = small_study(tmp_path / "my study")
     record(study, "recognition", "001")
     user = sit_at(study)
     user.go_to("Design")

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support_runner import Crash, Sitter, crash_at, record, register, run
+from support_runner import Crash, Sitter, crash_at, record, register, run, small_study
 
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
@@ -19,13 +19,23 @@ from facespace.protocols.study import Study
 from support import facespace, rows_of, why
 
 BOOTH = """
-import sys, pathlib, support_runner
+import contextlib, sys, pathlib
 from facespace.data.recording import registry
+from facespace.experiments.session.prepare import Setup
+from facespace.protocols.study import Study
 registry.sessions_in = lambda *_: []  # as on a share whose listings are stale
+study = Study.open(pathlib.Path(sys.argv[1]))
+setup = Setup.load(study, "recognition")
 print(flush=True); input()
 for _ in range(10):
-    support_runner.register(pathlib.Path(sys.argv[1]), "recognition")
+    with registry.Registry.editing(study, "real") as listed, contextlib.ExitStack() as held:
+        listed.add(setup.header(listed, None, "A", {}), held)
 """
+
+
+@pytest.fixture
+def study(tmp_path):
+    return small_study(tmp_path / "my study")
 
 
 def test_eight_booths_at_once_get_different_ids_and_a_balanced_design(study):

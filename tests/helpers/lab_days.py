@@ -17,6 +17,7 @@ from facespace.analysis.report.participants import participants_section
 from facespace.analysis.screening.load import load_batch
 from facespace.experiments.session.amend import DesignChangedError
 from facespace.protocols.study import Study
+from facespace.stimuli.study_faces import sharing_face_sets
 from support import edit, facespace, rows_of, why
 
 ROWS = {"recognition": 12, "similarity": 15}
@@ -296,8 +297,9 @@ class Lab:
 def live_through(folder, seed, steps):
     lab = Lab(folder, seed)
     try:
-        for _ in range(steps):
-            lab.step()
+        with sharing_face_sets():  # no step changes them
+            for _ in range(steps):
+                lab.step()
     except BaseException as error:
         error.add_note(f"Seed {seed}, after: {', '.join(lab.done)}")
         raise

@@ -136,13 +136,14 @@ def test_protocols_are_analysed_side_by_side_unless_they_are_pooled(study):
         record(study, name, seed=seed)
     facespace("analyze", cwd=study)
     tables = {file.stem: pd.read_csv(file) for file in study.glob("results/tables/*")}
-    assert {name for name, table in tables.items() if "protocol" not in table} == {"flow", "provenance"}
+    of_the_study = {"flow", "provenance", "people", "dictionary"}
+    assert {name for name, table in tables.items() if "protocol" not in table} == of_the_study
     assert tables["sdt_by_observer"].groupby("protocol")["participant"].nunique().to_dict() == people
     alone = analyze(study, protocol="brief").tables["recognition_tests"]
     assert list(tables["recognition_tests"].query("protocol == 'brief'")["own"]) == pytest.approx(
         list(alone["own"])
     )
-    assert len(list(study.glob("results/figures/recognition_d_prime*"))) == 3
+    assert len(list(study.glob("results/figures/recognition_d_prime*.svg"))) == 3
     edit(study / "study.yaml", pool=[["recognition", "individuate"], ["brief", "breif"]])
     assert samples(study) == {"brief": 2, "individuate + recognition": 5}
     assert "pooled with those of individuate" in method(study)

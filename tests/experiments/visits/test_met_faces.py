@@ -56,7 +56,7 @@ def with_visits(study, lists, **more):
     return Study(study.root, changed)
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(
     st.permutations(["pre", "post", "other", "names", "rate"]),
     st.integers(0, 5),

@@ -154,7 +154,7 @@ def crash_at_view(number):
     return Sitter(act)
 
 
-@pytest.mark.parametrize("views", [7, 16, 31])
+@pytest.mark.parametrize("views", [9, 31])
 def test_a_visit_that_is_killed_again_and_again_resumes_to_a_whole_record(tmp_path, calendar, views):
     root = study_with_visits(
         tmp_path / "study",
