@@ -78,6 +78,11 @@ def desk(spool, _booth):
         yield desk
 
 
+def pytest_collection_modifyitems(items):
+    """Tests in real windows come last, when CI's other jobs are over, since some of them time keys."""
+    items.sort(key=lambda item: "desk" in item.fixturenames)
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
