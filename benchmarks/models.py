@@ -106,7 +106,8 @@ def false_support(face_set, rng):
             for _ in range(NULL_STUDIES):
                 unrelated = pd.DataFrame(rng.normal(size=(len(face_set.faces), 6)), face_set.faces.index)
                 data = study_models.study(task, face_set, NAMES, unrelated, rng, responder)
-                found.append(study_models.means(study_models.compared(data)))
+                result = study_models.compared(data)  # it lacks a basis if guesses fall below chance
+                found += [] if result.lacks else [study_models.means(result)]
             rows = pd.concat(found).assign(reliable=lambda rows: rows["p"] < 0.05)
             counts = rows.groupby(["representation", "measure", "predictor"])["reliable"].sum()
             shares = counts / NULL_STUDIES
