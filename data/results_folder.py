@@ -8,6 +8,7 @@ from pathlib import Path
 from ..common.errors import FacespaceError
 
 MARK = ".facespace-output"
+DESCRIPTION = "description.html"
 _WORK = ".facespace-replacing"
 
 
@@ -74,10 +75,9 @@ def remove_outputs(study_root: Path) -> list[Path]:
     """Delete every report and export in a study's folder. Gives the files that would not go."""
     stuck = []
     for folder in [mark.parent for mark in study_root.rglob(MARK)]:
-        if not folder.is_relative_to(
-            study_root / "stimuli"
-        ):  # the reviews of face sets hold nobody's answers
-            names = written_in(folder)
+        names = written_in(folder)
+        # The reviews of face sets and the study's description hold nobody's answers.
+        if not (folder.is_relative_to(study_root / "stimuli") or DESCRIPTION in names):
             left = delete(folder / name for name in names)
             shutil.rmtree(folder / _WORK, ignore_errors=True)
             _list(folder, (file.relative_to(folder).as_posix() for file in left))

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ....data.results_folder import replace_output
+from ....data.results_folder import DESCRIPTION, replace_output
 from ....protocols.study import StudySettings
 from ..blocks import Plot, Section, Table, Text
 from ..figures import PAGE, in_words
@@ -67,8 +67,8 @@ def write_description(settings: StudySettings, protocols: Sequence[Planned], fol
     shown = [method, Section("Screens", plots), *sections[1:]]
     page = rendered("base.html", {}, saved, title=title, banners=notices, sections=shown, numbers=numbers)
     document = word_file(title, notices, sections, numbers, saved)
-    replace_output(folder, files_beside({}, saved) | {"description.html": page, WORD_FILE: document})
-    return folder / "description.html"
+    replace_output(folder, files_beside({}, saved) | {DESCRIPTION: page, WORD_FILE: document})
+    return folder / DESCRIPTION
 
 
 def _figure(storyboard: Storyboard) -> Figure:

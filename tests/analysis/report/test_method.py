@@ -20,6 +20,7 @@ from facespace.analysis.report.paper.text import styled
 from facespace.analysis.report.paper.word import word_file
 from facespace.analysis.screening.load import load_batch
 from facespace.data.recording.registry import add_event
+from facespace.data.results_folder import remove_outputs
 from facespace.experiments.display.storyboard import storyboard
 from facespace.experiments.session.prepare import Setup
 from facespace.protocols.display import Display
@@ -163,6 +164,9 @@ def test_describe_needs_no_data_and_tells_the_procedure_that_is_later_reported(s
     )
     record(study, "recognition")
     assert paragraphs[paragraphs.index("Procedure") + 1] in method(study)["Procedure"]
+    assert (
+        not remove_outputs(study) and (study / "description/description.docx").exists()
+    )  # as at a withdrawal
     assert "Did you mean 'naming'" in facespace("describe", "namng", cwd=study, check=False).stderr
 
 
