@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from scipy import stats
 from study_2004 import study
-from support_results import blocks, words, write
+from support_results import blocks, make_figures, words, write
 
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.pipeline import run_stages, tables_of
@@ -130,6 +130,7 @@ def test_tiny_studies_give_what_they_can_and_no_nan(faces, people):
     built = sections(data)
     assert built[0].lacks is built[3].lacks is None
     assert not re.search(r"\b(nan|undefined)\b", words(built))
+    make_figures(built)
     for name, frame in tables_of(built).items():
         assert not name.endswith("_tests") or frame["p"].notna().all()
     assert headline_table(data)["p"].notna().all() == (faces > 2 and people > 1)

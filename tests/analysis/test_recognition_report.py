@@ -17,9 +17,11 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWar
 QUICK = AnalysisOptions(recognition=RecognitionOptions(mixed_model=False))
 
 
-def report(table, options=QUICK, **context):
+def report(table, options=QUICK, figures=False, **context):
     """The results' words, and their tables."""
     results = run_stages(Dataset({"recognition": table}, options=options, **context), ["recognition"])
+    if figures:
+        support_results.make_figures(results)
     return support_results.words(results), tables_of(results)
 
 
@@ -67,7 +69,7 @@ def test_the_order_of_rows_changes_nothing(both_groups, named):
 def test_wright_has_no_d_prime_by_face_and_one_observer_group(reference):
     words, tables = report(recognition_data.wright(reference))
     assert "d′ by face is undefined" in words
-    assert "cannot tell an other-race effect from a harder face set" in words
+    assert "cannot tell an own-group advantage from a harder face set" in words
     assert "needs confidence ratings" in words
     assert set(tables["sdt_by_face"]["note"].str[:9]) == {"undefined"}
 
@@ -122,7 +124,7 @@ def test_tiny_and_odd_samples_give_words_and_no_empty_table(seed, first, second,
     }
     table = table.assign(**changes.get(kind, {}))
     table.loc[rng.random(len(table)) < missing, ["said_old", "response"]] = np.nan
-    words, tables = report(table, AnalysisOptions())
+    words, tables = report(table, AnalysisOptions(), figures=True)
     assert "nan" not in words
     assert "= undefined" not in words
     assert "[undefined" not in words

@@ -1,7 +1,7 @@
 """What the stages give for a dataset, and what the report makes of it."""
 
 from facespace.analysis.pipeline import tables_of
-from facespace.analysis.report.blocks import BesidePaper, Caution, Text
+from facespace.analysis.report.blocks import BesidePaper, Caution, Plot, Text
 from facespace.analysis.report.build import draw
 from facespace.analysis.report.page import write_page
 
@@ -17,6 +17,11 @@ def words(results):
     said = [finding.text for result in results for finding in result.findings]
     said += [text for result in results for text in (*result.apa, result.lacks or "")]
     return " ".join([*said, *(block.text for block in blocks(results, Text | Caution))])
+
+
+def make_figures(results):
+    """To see that odd data do not break them. They are not drawn."""
+    return [plot.figure() for plot in blocks(results, Plot)]
 
 
 def write(results, file):
