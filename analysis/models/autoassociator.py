@@ -74,7 +74,7 @@ class Autoassociator:
     def recall(self, faces: Faces, eigenvectors: Range | None = None) -> Any:
         """What the memory gives back for each face at unit length, in the form of `faces`."""
         span = self._span(eigenvectors)
-        recalled = self._mix(self.project(faces)[:, span] * self._gains[span] @ self._mixtures[:, span].T)
+        recalled = self._mix(self.project(faces)[:, span] * self.gains[span] @ self._mixtures[:, span].T)
         if isinstance(faces, pd.DataFrame):
             columns = faces.columns if self._columns is None else self._columns
             return pd.DataFrame(recalled, faces.index, columns)[faces.columns]
@@ -93,13 +93,14 @@ class Autoassociator:
         """`cosine` for many ranges at once, as faces x ranges."""
         gains = np.zeros((len(ranges), self.rank))
         for row, span in zip(gains, map(self._span, ranges), strict=True):
-            row[span] = self._gains[span]
+            row[span] = self.gains[span]
         squares = self.project(faces) ** 2
         lengths = np.sqrt(squares @ gains.T**2)
         return (squares @ gains.T / np.where(lengths > 0, lengths, 1)).clip(0, 1)
 
     @property
-    def _gains(self) -> np.ndarray:
+    def gains(self) -> np.ndarray:
+        """What recall multiplies each eigenvector's projection by."""
         return self.eigenvalues if self.rule == "hebbian" else np.ones(self.rank)
 
     def _mix(self, weights: np.ndarray) -> np.ndarray:
@@ -136,14 +137,15 @@ class Autoassociator:
 def inner_products(faces: np.ndarray) -> np.ndarray:
     """The faces x faces matrix of dot products of rows."""
     products = np.zeros((len(faces), len(faces)))
-    for strip in _strips(faces):
+    # Single precision is twice as fast, and exact for sums of up to 256 products of bytes.
+    for strip in _strips(faces, 256, np.float32) if faces.dtype == np.uint8 else _strips(faces):
         products += strip @ strip.T
     return products
 
 
-def _strips(rows: np.ndarray) -> Iterator[np.ndarray]:
-    for start in range(0, rows.shape[1], _STRIP):
-        yield rows[:, start : start + _STRIP].astype(float, copy=False)
+def _strips(rows: np.ndarray, width: int = _STRIP, kind: type = float) -> Iterator[np.ndarray]:
+    for start in range(0, rows.shape[1], width):
+        yield rows[:, start : start + width].astype(kind, copy=False)
 
 
 def _numbers(faces: Faces) -> np.ndarray:

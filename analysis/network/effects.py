@@ -1,5 +1,6 @@
 """What the network does with the images alone: the other-race effects, and what its eigenvectors code."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,9 +99,12 @@ def _one_history(
     learned = np.concatenate([orders[group][:size] for group, size in sizes.items()])
     history, measures = Autoassociator(pool.vectors[learned], options.rule), {}
     novel = {group: _unit(pool.vectors[orders[group][size:]]) for group, size in sizes.items()}
+    axes = history.eigenvectors()
     for group, faces in novel.items():
-        recalls = _unit(history.recall(faces))
-        measures[group, "cosine"] = np.vecdot(recalls, faces).mean()
+        # Cosines are the same on the eigenvectors' own axes, where a recall is short.
+        projections = faces @ axes.T
+        recalls = _unit(projections * history.gains)
+        measures[group, "cosine"] = np.vecdot(recalls, projections).mean()
         measures[group, "similarity"] = ((recalls.sum(axis=0) ** 2).sum() / len(faces) - 1) / (len(faces) - 1)
     lists = np.array([faces[: 2 * tested].reshape(2, tested, -1) for faces in novel.values()])
     for name, by_group in episodic_d_primes(history, lists, options).items():
@@ -129,19 +133,25 @@ def episodic_d_primes(
     """
     groups, _, tested, width = lists.shape
     faces, weight = lists.reshape(-1, width), options.history_weight
-    episodes = [Autoassociator(lists[:, old].reshape(-1, width), options.rule) for old in (0, 1)]
-    familiar, found = weight * history.recall(faces), {}
-    for name, (first, last) in {"d_prime_2a": options.range_2a, "d_prime_2b": options.range_2b}.items():
-        if first > min(episode.rank for episode in episodes):
-            continue
-        d_primes = []
-        for old, episode in enumerate(episodes):
-            recalls = familiar + (1 - weight) * episode.recall(faces, (first, min(last, episode.rank)))
-            cosines = np.vecdot(_unit(recalls), faces).reshape(groups, 2, tested)
-            called_old = (cosines > cosines.mean(axis=(1, 2), keepdims=True)).sum(axis=2)
-            d_primes.append(d_prime(called_old[:, old], tested, called_old[:, 1 - old], tested))
-        found[name] = np.mean(d_primes, axis=0)
-    return found
+    familiar, found = weight * _recall(history, history.eigenvectors(), faces, slice(None)), defaultdict(list)
+    for old in 0, 1:
+        episode = Autoassociator(lists[:, old].reshape(-1, width), options.rule)
+        axes = episode.eigenvectors()
+        for name, (first, last) in {"d_prime_2a": options.range_2a, "d_prime_2b": options.range_2b}.items():
+            if first <= episode.rank:
+                recalls = familiar + (1 - weight) * _recall(episode, axes, faces, slice(first - 1, last))
+                cosines = np.vecdot(_unit(recalls), faces).reshape(groups, 2, tested)
+                called_old = (cosines > cosines.mean(axis=(1, 2), keepdims=True)).sum(axis=2)
+                found[name].append([called_old[:, old], called_old[:, 1 - old]])
+    counts = {name: np.swapaxes(each, 0, 1) for name, each in found.items()}
+    return {
+        name: d_prime(hits, tested, alarms, tested).mean(axis=0) for name, (hits, alarms) in counts.items()
+    }
+
+
+def _recall(memory: Autoassociator, axes: np.ndarray, faces: np.ndarray, span: slice) -> np.ndarray:
+    """For short vectors, this is half the work of `memory.recall`."""
+    return faces @ axes[span].T * memory.gains[span] @ axes[span]
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from null_studies import noise_images
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 
-from facespace.analysis.models.autoassociator import Autoassociator
+from facespace.analysis.models.autoassociator import Autoassociator, inner_products
 from facespace.analysis.network.effects import balanced_memory, episodic_d_primes, three_effects
 from facespace.analysis.network.histories import Pool, history_sizes, learn_histories, load_pool
 from facespace.analysis.network.recall import cosine_stage
@@ -74,6 +74,11 @@ def test_ranges_count_from_one_and_include_both_ends():
     assert_allclose(memory.cosine(images[60:], (20, 55)), np.vecdot(unit(expected), rows[60:]), atol=1e-12)
     assert memory.cosine(images[60], (20, 55)) == pytest.approx(np.linalg.norm(expected[0]))
     assert_allclose(abs(memory.eigenvectors((20, 55)).reshape(36, -1) @ basis.T), np.eye(36), atol=1e-9)
+
+
+def test_inner_products_of_bytes_are_exact():
+    images = np.random.default_rng(0).integers(250, 256, (3, 5000), np.uint8)
+    assert (inner_products(images) == images.astype(int) @ images.T.astype(int)).all()
 
 
 def test_a_repeated_face_adds_no_eigenvector():
