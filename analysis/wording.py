@@ -91,6 +91,10 @@ def p_value(p: float) -> str:
     return "p < .001" if p < 0.001 else "p > .999" if p > 0.999 else f"p = {p_digits(p)}"
 
 
+def in_the_weakest(tests: int) -> str:
+    return f"in the {'weaker' if tests == 2 else 'weakest'} of {tests} tests"
+
+
 def apa(test: TTest | Correlation) -> str:
     """The statistic, p and any effect size.
 
@@ -100,8 +104,12 @@ def apa(test: TTest | Correlation) -> str:
     if math.isnan(test.p):
         return "no test, as the values do not vary"
     if isinstance(test, JointTest):
-        tests = f"{1 + len(test.others)} tests that must agree"
-        return f"{p_value(test.p)} for {tests}" if test.agreed else f"the {tests} differ in sign"
+        count = 1 + len(test.others)
+        return (
+            f"{p_value(test.p)} {in_the_weakest(count)}"
+            if test.agreed
+            else f"its {count} tests differ in sign"
+        )
     if isinstance(test, Correlation):
         return f"r({test.n - 2}) = {bounded(test.r)}, {p_value(test.p)}"
     size = f", d = {number(test.effect_size)}" if math.isfinite(test.effect_size) else ""

@@ -39,9 +39,7 @@ class Effect(NamedTuple):
         """It is as weak as its weakest score."""
         first, *others = self.agreeing.values()
         if self.means.size == 2 ** len(self.levels):
-            # The scores' units differ, so each t is put in the first's before the intervals are joined.
-            quoted, rest = first.as_t, (each.as_t for each in others)
-            return jointly(quoted, *(TTest(each.t * quoted.se, quoted.se, each.df) for each in rest))
+            return jointly(first.as_t, *(_in_units_of(first.as_t, each.as_t) for each in others))
         return Estimate(p=float(np.max([each.p for each in (first, *others)])))
 
 
@@ -133,6 +131,12 @@ class Layout:
                 f"too few combinations of {_names(self.between)} have two people or more to tell them apart"
             )
         return present, [stratum[levels] for stratum in whole for levels in wanted]
+
+
+def _in_units_of(quoted: TTest, other: TTest) -> TTest:
+    """With the same t and p. A weaker test then stretches the joint interval towards 0, and only that way."""
+    se = quoted.se * abs(quoted.t / other.t) if abs(other.t) > abs(quoted.t) else quoted.se
+    return TTest(other.t * se, se, other.df)
 
 
 def sort_into_cells(trials: pd.DataFrame, within: Levels, faces: Sequence[str]) -> Cells:

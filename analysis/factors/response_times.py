@@ -47,7 +47,8 @@ def response_time_stages(
     by_observer = trials.groupby(who)["rt"].agg(
         trials="size", kept="count", mean_rt="mean", median_rt="median"
     )
-    lost = f"That removed {kept.isna().mean():.1%} of the {which} trials of the {task} task."
+    share = f"{kept.isna().mean():.1%}"
+    lost = f"The limits on response times removed {share} of the {which} trials of the {task} task."
     return [
         replace(
             result,

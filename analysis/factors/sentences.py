@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,8 +10,19 @@ import numpy as np
 from ..findings import Claim, Finding, direction, tested
 from ..stats.basic import ALPHA, TTest
 from ..stats.factorial import EffectTest
-from ..wording import apa, bounded, degrees, interval, joined, label, number, observers_named, p_value
-from .layout import FACE_GROUP, OBSERVER_GROUP, Effect
+from ..wording import (
+    apa,
+    bounded,
+    degrees,
+    in_the_weakest,
+    interval,
+    joined,
+    label,
+    number,
+    observers_named,
+    p_value,
+)
+from .layout import FACE_GROUP, OBSERVER_GROUP, Effect, Levels
 from .measures import Measure
 
 OTHER_AND_OWN = ("other-group", "own-group")  # in this order, a difference is own less other
@@ -20,6 +32,7 @@ _NAMES = {
     (False, True): "factor_by_observer_group",
     (True, True): "factor_by_both_groups",
 }
+_MOST_IN_WORDS = 8  # means in one sentence
 _ALIKE = "cannot be tested, as the scores do not vary"
 
 
@@ -38,19 +51,21 @@ def term_named(term: Collection[str]) -> str:
 def effect_finding(term: Collection[str], effect: Effect, measure: Measure, who: str) -> Finding:
     """`who` names the observer groups, where the test is not of everyone."""
     name, labels = about(term, measure)
-    among = f", among {observers_named(who)}" * bool(who)
-    opening = f"In {label(measure.name)}{among}, {term_named(term)}"
-    what, levels, means = _pattern(effect)
-    ending = _ending(effect, measure)
-    if means.size <= 8:
-        cells = zip(means.ravel(), product(*levels), strict=True)
-        values = joined(f"{_value(mean, measure)} for {' with '.join(cell)}" for mean, cell in cells)
-        ending += f" {what[0].upper()}{what[1:]} is {values}."
-    higher, lower = (
-        "is reliable" + f", with {what} {way} for {levels[0][1]}" * (means.size == 2)
-        for way in ("higher", "lower")
-    )
-    claim = Claim(opening, higher, lower, "is not reliable", _ALIKE, ending)
+    subject, levels, means = _subject(effect, measure)
+    opening = f"Among {observers_named(who)}, {subject}" if who else _capitalised(subject)
+    names = joined(name.replace("_", " ") for name in term if name in levels)
+    cause = f"the interaction of {names}" if len(levels) > 1 else names
+    cells = [
+        " with ".join(cell) for cell in product(*([*map(partial(_level, n), levels[n])] for n in levels))
+    ]
+    values = [_value(mean, measure) for mean in means.ravel()]
+    higher = lower = f"depended on {cause}"
+    each = joined(f"{value} for {cell}" for value, cell in zip(values, cells, strict=True))
+    shown = f": {each}" * (len(cells) <= _MOST_IN_WORDS)
+    if len(cells) == 2:
+        higher, lower = (f"{higher}, and was {way} for {cells[1]}" for way in ("higher", "lower"))
+    neither, untested = f"did not reliably depend on {cause}", f"{_ALIKE}, for a dependence on {cause}"
+    claim = Claim(opening, higher, lower, neither, untested, shown + _ending(effect, measure))
     return tested(name, effect.test, claim, 0, observer_group=who, **labels)
 
 
@@ -58,12 +73,12 @@ def difference_finding(effect: Effect, measure: Measure, observers: str, factor:
     """Of two face groups in one observer group, at one level of a factor or else over all."""
     (second, first), values = effect.levels[FACE_GROUP], [_value(each, measure) for each in effect.means]
     own = (second, first) == OTHER_AND_OWN
-    where = f", at {_level(factor, level)}" * bool(factor)
+    where = f", where {factor.replace('_', ' ')} was {level}" * bool(factor)
     claim = Claim(
         f"Among {observers_named(observers)}{where}, {label(measure.name)} for {first} faces",
-        "is higher than",
-        "is lower than",
-        "is not reliably different from",
+        "was higher than",
+        "was lower than",
+        "was not reliably different from",
         f"{_ALIKE}, against",
         f" that for {second} faces: {values[1]} against {values[0]}{_ending(effect, measure)}",
     )
@@ -86,19 +101,27 @@ def partial_eta_squared(test: EffectTest) -> float:
     return float(test.f * test.df1 / (test.f * test.df1 + test.df2))
 
 
-def _pattern(effect: Effect) -> tuple[str, list[list[str]], np.ndarray]:
-    """The means at each level, or in an interaction with two face groups, the differences between those."""
-    levels, means, what = dict(effect.levels), effect.means, "the mean"
+def _subject(effect: Effect, measure: Measure) -> tuple[str, Levels, np.ndarray]:
+    """The measure at each level, or in an interaction with two face groups, the difference between those."""
+    levels, means, subject = dict(effect.levels), effect.means, label(measure.name)
     if len(levels) > 1 and len(groups := levels.get(FACE_GROUP, ())) == 2:
         means = np.diff(means, axis=list(levels).index(FACE_GROUP))
-        what = f"the score for {groups[1]} less {groups[0]} faces"
         del levels[FACE_GROUP]
-    return what, [[_level(name, each) for each in some] for name, some in levels.items()], means
+        if groups == OTHER_AND_OWN and measure.predicted > 0:
+            return f"the own-group advantage in {subject}", levels, means
+        return f"{subject} for {groups[1]} less {groups[0]} faces", levels, means
+    return subject, levels, means
+
+
+def _capitalised(words: str) -> str:
+    """A symbol such as d′ keeps its case."""
+    return words[0].upper() + words[1:] if words[:2].isalpha() else words
 
 
 def _level(factor: str, level: str) -> str:
+    """A level that is only a number needs its factor's name."""
     special = {OBSERVER_GROUP: observers_named(level), FACE_GROUP: f"{level} faces"}
-    return special.get(factor, f"{factor.replace('_', ' ')} = {level}")
+    return special.get(factor, level if level[0].isalpha() else f"{factor.replace('_', ' ')} {level}")
 
 
 def _ending(effect: Effect, measure: Measure) -> str:
@@ -109,11 +132,11 @@ def _ending(effect: Effect, measure: Measure) -> str:
         difference = f"difference {number(test.difference, measure.digits)}, {interval(test, measure.digits)}"
         text = f" ({difference}; over {effect.over}, {apa(test)})."
     elif len(tests) > 1:
-        text = f" (over {effect.over}, {p_value(test.p)} for {len(tests)} tests that must agree)."
+        text = f" (over {effect.over}, {p_value(test.p)} {in_the_weakest(len(tests))})."
     else:
         text = f" (over {effect.over}, {_f(*tests.values())})."
     if not direction(test) and (found := [label(name) for name in tests if tests[name].p < ALPHA]):
-        text += f" It shows in {joined(found)}, but the tests do not all agree"
+        text += f" It showed in {joined(found)}, but the tests did not all agree"
         text += ", so it may come of the scale." if len(effect.levels) > 1 else "."
     return text
 

@@ -26,7 +26,7 @@ def advantage_finding(c: Comparison) -> Finding:
         ending += _dissent({score: contrast.test for score, contrast in c.scored.items()})
         if direction(by_people):
             ending += (
-                f" The paper's paired t test of d′ finds a difference, {apa(by_people)}, but it takes these "
+                f" The usual paired t test of d′ finds a difference, {apa(by_people)}, but it takes these "
                 "faces as fixed, and can take bias or unanswered trials for memory."
             )
     claim = Claim(

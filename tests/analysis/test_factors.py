@@ -184,26 +184,34 @@ def test_planted_effects_come_back_with_their_signs(rng, sign):
         ("factor_by_observer_group", "advice", 1.4),
     ]:
         finding = found(results, name, factor=factor)
-        assert finding.verdict == "supported" and "is reliable" in finding.text
+        assert finding.verdict == "supported" and "depended on" in finding.text
         assert finding.estimate == approx(0.85 * size, abs=0.35)  # the faces' own spread counts as noise
+    quoted = results[0].tables["factor_tests"].query("effect == 'view' and score == 'd_prime'").iloc[0]
+    effect = found(results, "factor_effect", factor="view")
+    assert max(-effect.ci_low, effect.ci_high) == approx(max(-quoted["ci_low"], quoted["ci_high"]), abs=0.01)
     way = "lower" if sign > 0 else "higher"
     assert (
-        f"other-group faces {way} for view = v1" in found(results, "factor_by_face_group", factor="view").text
+        f"advantage in d′ depended on view, and was {way} for v1"
+        in found(results, "factor_by_face_group", factor="view").text
     )
     first = found(results, "advantage_at_level", observer_group="B", factor="view: v0")
     assert first.verdict == ("supported" if sign > 0 else "opposite")
-    assert ("is higher than" if sign > 0 else "is lower than") in first.text
+    assert ("was higher than" if sign > 0 else "was lower than") in first.text
     absent = found(results, "factor_by_both_groups", factor="view")
-    assert absent.verdict == "not shown" and "is not reliable" in absent.text
+    assert absent.verdict == "not shown" and "did not reliably depend" in absent.text
 
 
-@pytest.mark.parametrize(
-    "scenario",
-    ["old/new answers, an interaction in bias alone", "ratings, three levels that keep their faces"],
-)
-def test_false_claims_are_rare(rng, scenario):
-    claims = pd.DataFrame(studies.false_claims(scenario, rng) for _ in range(60))
-    assert claims.mean(axis=None) < 0.08
+def test_false_claims_are_rare_where_each_face_keeps_its_level(rng):
+    scenario = "ratings, three levels that keep their faces"
+    assert pd.DataFrame(studies.false_claims(scenario, rng) for _ in range(60)).mean(axis=None) < 0.08
+
+
+@pytest.mark.parametrize("ratings", [True, False])
+def test_an_interaction_in_bias_is_not_claimed_for_memory(rng, ratings):
+    plan = STEADY._replace(between={}, laxer={"view x own": 2}, people=100, faces=96, person_sd=0, face_sd=0)
+    results = analysed(studies.recognition(plan, rng, ratings), plan.levels)
+    assert anova(results).loc["view x face_group", "p"] < 0.01
+    assert found(results, "factor_by_face_group").verdict == "not shown"
 
 
 def test_an_interaction_of_the_scale_alone_is_not_claimed(rng):
@@ -228,8 +236,7 @@ def test_a_cell_at_the_ceiling_does_not_escape_the_check_of_the_scale(rng, task)
         trials["said_old"] = 1.0 * (trials["response"] <= 3)
         measure = detection(trials)
     assert (
-        "2 tests that must agree"
-        in found(analysed(trials, plan.levels, measure), "factor_by_face_group").text
+        "the weaker of 2 tests" in found(analysed(trials, plan.levels, measure), "factor_by_face_group").text
     )
 
 
@@ -263,7 +270,7 @@ def test_observers_with_no_own_group_or_several(rng):
     results = stages(data)
     assert found(results, "own_group_advantage").observer_group == "A"
     difference = found(results, "face_group_difference", observer_group="B")
-    assert difference.verdict == "supported" and "A faces is lower than that for B faces" in difference.text
+    assert difference.verdict == "supported" and "A faces was lower than that for B faces" in difference.text
     assert found(results, "face_group_by_observer_group").verdict == "supported"
 
     split = trials["face_group"].mask((trials["face_group"] == "A") & (trials["face"] < "f3"), "C")

@@ -45,7 +45,7 @@ def test_a_true_effect_is_mostly_found(rng):
     ("advantage", "verdict", "sentences"),
     [
         (0.9, "supported", ["faces better than B", "score higher with A", "observers cross over"]),
-        (-0.9, "opposite", ["faces worse than B", "score lower with A", "the opposite of an other-race"]),
+        (-0.9, "opposite", ["faces worse than B", "score lower with A", "the opposite of an own-group"]),
         (0, "not shown", ["no reliable difference", "no reliable interaction", "no reliable crossover"]),
     ],
 )
