@@ -52,7 +52,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
-    "savefig.dpi": 150,
+    "pdf.compression": 1,
     "svg.fonttype": "none",
     "svg.hashsalt": "facespace",
     "text.parse_math": False,  # a user's $ is a dollar sign

@@ -2,8 +2,11 @@
 
 import io
 import re
+import struct
 import warnings
+import zlib
 from collections.abc import Iterable, Mapping
+from itertools import starmap
 
 import numpy as np
 from matplotlib import rc_context
@@ -43,16 +46,31 @@ def in_formats(figure: Figure, formats: Iterable[str]) -> dict[str, bytes]:
 
 def _saved(figure: Figure, form: str) -> bytes:
     """With no date, so that the same results give the same file."""
-    file = io.BytesIO()
-    if form == "png":  # without transparency, which journals refuse
+    if form == "png":
         figure.set_dpi(DPI)
         (canvas := FigureCanvasAgg(figure)).draw()
-        picture = Image.frombuffer(
-            "RGBX", canvas.get_width_height(), np.asarray(canvas.buffer_rgba()), "raw", "RGBX", 0, 1
-        )
-        picture.convert("RGB").save(file, form, dpi=(DPI, DPI), compress_level=1)
-    else:
-        figure.savefig(
-            file, format=form, dpi=DPI, metadata={"Date" if form == "svg" else "CreationDate": None}
-        )
+        return _png(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))  # journals refuse alpha
+    undated = {"Date" if form == "svg" else "CreationDate": None}
+    figure.savefig(file := io.BytesIO(), format=form, dpi=DPI, metadata=undated)
     return file.getvalue()
+
+
+def _png(picture: Image.Image) -> bytes:
+    """Pillow tries several filters on every row. That takes four times as long, and gains little."""
+
+    def chunk(kind: bytes, content: bytes) -> bytes:
+        return (
+            struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+        )
+
+    rows = picture.tobytes(
+        "raw", "RGB", 3 * picture.width + 1
+    )  # each ends in a 0, which is the next one's filter
+    per_metre = round(DPI / 0.0254)
+    chunks = {
+        b"IHDR": struct.pack(">2I5B", *picture.size, 8, 2, 0, 0, 0),
+        b"pHYs": struct.pack(">2IB", per_metre, per_metre, 1),
+        b"IDAT": zlib.compress(b"\0" + rows[:-1], 1),
+        b"IEND": b"",
+    }
+    return b"\x89PNG\r\n\x1a\n" + b"".join(starmap(chunk, chunks.items()))
