@@ -18,6 +18,7 @@ from .paper.text import styled
 
 Pictures = Mapping[Plot, Mapping[str, bytes]]  # each figure in each format
 
+_SCREEN_DPI = 150  # for pages that no journal will print
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "layout"), autoescape=True, trim_blocks=True
 )
@@ -37,7 +38,7 @@ def write_page(
 ) -> None:
     """Write the page, and `tables/` and `figures/` in its folder, in place of those of its last version."""
     blocks = (block for section in sections for block in section.blocks)
-    saved = {plot: pictures(plot, ["svg"]) for plot in plots_in(blocks)}
+    saved = {plot: pictures(plot, ["svg"], dpi=_SCREEN_DPI) for plot in plots_in(blocks)}
     page = rendered("base.html", tables, saved, title=title, sections=sections, banners=banners)
     replace_output(file.parent, files_beside(tables, saved) | {file.name: page})
 

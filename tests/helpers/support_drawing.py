@@ -9,7 +9,7 @@ from facespace.analysis.report.layout import saving
 from facespace.common import forks
 
 
-def blank(figure, formats):
+def blank(figure, formats, dpi):
     Image.new("RGB", (1, 1)).save(png := io.BytesIO(), "png")
     return {each: png.getvalue() if each == "png" else b'<svg width="72pt"/>' for each in formats}
 

@@ -16,18 +16,20 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedPath
 from PIL import Image
 
-DPI = 300
 _POINTS = 72  # in an inch. Strokes are recorded in points, from the bottom left
 
 Stroke = Callable[[RendererBase, GraphicsContextBase, Affine2D], None]
 
 
-def recorded(figure: Figure) -> Figure:
-    """A figure that looks the same, and is quick to save at `DPI`."""
+def recorded(figure: Figure, dpi: int) -> Figure:
+    """A figure that looks the same, and is quick to save at this resolution."""
     width, height = figure.get_size_inches()
-    recorder, playback = _Recorder(width * _POINTS, height * _POINTS), Figure((width, height))
+    recorder, playback = (
+        _Recorder(width * _POINTS, height * _POINTS, dpi / _POINTS),
+        Figure((width, height), dpi),
+    )
     figure.set_dpi(_POINTS)
-    renderer = MixedModeRenderer(figure, width, height, DPI, recorder)
+    renderer = MixedModeRenderer(figure, width, height, dpi, recorder)
     FigureCanvasBase(figure).get_renderer = lambda: renderer  # pyright: ignore[reportAttributeAccessIssue]
     figure.draw(renderer)  # pyright: ignore[reportArgumentType]
     playback.add_artist(_Playback(recorder.strokes))
@@ -35,9 +37,9 @@ def recorded(figure: Figure) -> Figure:
 
 
 class _Recorder(RendererBase):
-    def __init__(self, width: float, height: float) -> None:
+    def __init__(self, width: float, height: float, magnification: float) -> None:
         super().__init__()
-        self.width, self.height = width, height
+        self.width, self.height, self._magnification = width, height, magnification
         self.strokes: list[tuple[GraphicsContextBase, Stroke]] = []
 
     def _keep(self, gc: GraphicsContextBase, stroke: Callable[..., None], *arguments: Any) -> None:
@@ -71,9 +73,8 @@ class _Recorder(RendererBase):
         if transform is None:
             self._keep(gc, _image, (x, y), np.array(im))
         else:
-            self._keep(
-                gc, _image, *_at_full_resolution(im, np.add(transform.transform([(0, 0), (1, 1)]), (x, y)))
-            )
+            ends = np.add(transform.transform([(0, 0), (1, 1)]), (x, y))
+            self._keep(gc, _image, *_at_full_resolution(im, ends, self._magnification))
 
     def flipy(self) -> bool:
         return False
@@ -82,7 +83,7 @@ class _Recorder(RendererBase):
         return self.width, self.height
 
     def get_image_magnification(self) -> float:
-        return DPI / _POINTS
+        return self._magnification
 
     def option_scale_image(self) -> bool:
         return True  # Pillow resizes many times as fast as matplotlib
@@ -132,9 +133,11 @@ def _image(corner: tuple[float, float], pixels: np.ndarray, renderer: Any, gc: A
     renderer.draw_image(gc, *scale.transform(corner), pixels)
 
 
-def _at_full_resolution(pixels: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _at_full_resolution(
+    pixels: np.ndarray, ends: np.ndarray, magnification: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The bottom left corner and the pixels of an image whose first and last pixels lie at the `ends`."""
-    across, up = ((ends[1] - ends[0]) * DPI / _POINTS).round().astype(int)
+    across, up = ((ends[1] - ends[0]) * magnification).round().astype(int)
     turned = Image.fromarray(pixels[:: np.sign(up) or 1, :: np.sign(across) or 1])
     cells = abs(across) > 3 * turned.width  # of a matrix, which must keep their edges
     resampling = Image.Resampling.NEAREST if cells else Image.Resampling.BILINEAR

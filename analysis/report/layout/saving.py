@@ -16,8 +16,9 @@ from PIL import Image
 
 from ..blocks import Plot
 from ..figures import GREY, STYLE
-from .recording import DPI, recorded
+from .recording import recorded
 
+DPI = 300
 FORMATS = ("svg", "pdf", "png")
 
 
@@ -26,7 +27,9 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
 
 
-def pictures(plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "") -> Mapping[str, bytes]:
+def pictures(
+    plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "", dpi: int = DPI
+) -> Mapping[str, bytes]:
     """The figure in each format. A `stamp` is written on it, and so goes wherever the figure does."""
     if isinstance(plot.figure, Mapping):
         return plot.figure
@@ -36,26 +39,25 @@ def pictures(plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "") -> M
         figure = plot.figure()
         if stamp:
             figure.supxlabel(stamp, x=0.995, ha="right", size=6.5, color=GREY)
-        return in_formats(figure, formats)
+        return in_formats(figure, formats, dpi)
 
 
-def in_formats(figure: Figure, formats: Iterable[str]) -> dict[str, bytes]:
-    playback = recorded(figure)
+def in_formats(figure: Figure, formats: Iterable[str], dpi: int) -> dict[str, bytes]:
+    playback = recorded(figure, dpi)
     return {each: _saved(playback, each) for each in formats}
 
 
 def _saved(figure: Figure, form: str) -> bytes:
     """With no date, so that the same results give the same file."""
     if form == "png":
-        figure.set_dpi(DPI)
         (canvas := FigureCanvasAgg(figure)).draw()
-        return _png(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))  # journals refuse alpha
+        return _png(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), figure.dpi)
     undated = {"Date" if form == "svg" else "CreationDate": None}
-    figure.savefig(file := io.BytesIO(), format=form, dpi=DPI, metadata=undated)
+    figure.savefig(file := io.BytesIO(), format=form, dpi=figure.dpi, metadata=undated)
     return file.getvalue()
 
 
-def _png(picture: Image.Image) -> bytes:
+def _png(picture: Image.Image, dpi: float) -> bytes:
     """Pillow tries several filters on every row. That takes four times as long, and gains little."""
 
     def chunk(kind: bytes, content: bytes) -> bytes:
@@ -66,7 +68,7 @@ def _png(picture: Image.Image) -> bytes:
     rows = picture.tobytes(
         "raw", "RGB", 3 * picture.width + 1
     )  # each ends in a 0, which is the next one's filter
-    per_metre = round(DPI / 0.0254)
+    per_metre = round(dpi / 0.0254)
     chunks = {
         b"IHDR": struct.pack(">2I5B", *picture.size, 8, 2, 0, 0, 0),
         b"pHYs": struct.pack(">2IB", per_metre, per_metre, 1),

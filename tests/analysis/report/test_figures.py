@@ -55,7 +55,7 @@ def test_the_stamp_is_on_the_figure_and_the_same_figure_gives_the_same_files(dra
 
 def test_long_names_stay_on_the_figure_and_off_each_other():
     with rc_context(STYLE):
-        recorded(figure := crowded())
+        recorded(figure := crowded(), 300)
         texts = [
             *figure.legends[0].findobj(Text),
             *figure.axes[1].get_yticklabels(),
