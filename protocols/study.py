@@ -182,7 +182,8 @@ class Study:
     def protocol(self, name: str) -> Protocol:
         files = self.protocol_files
         if name not in files:
-            raise FacespaceError(f"{self.root / 'protocols'} has no '{name}'. {suggest(name, files)}")
+            known = suggest(name, files if name in self.settings.visits else [*files, *self.settings.visits])
+            raise FacespaceError(f"{self.root / 'protocols'} has no '{name}'. {known}")
         return read_protocol(YamlFile(files[name]))
 
     def observer_group(self, typed: str | None) -> str:

@@ -23,13 +23,18 @@ class VisitOutcome:
     visit: str
     last: Outcome
     attendance: Attendance
+    has_more: bool  # whether any of its protocols were not reached
 
     @property
     def ending(self) -> str:
-        return "end" if self.last.ending == "waiting" else self.last.ending
+        if self.last.ending in ("end", "waiting"):
+            return "cut" if self.has_more else "end"
+        return self.last.ending
 
     def __str__(self) -> str:
         attendance = self.attendance
+        if self.ending == "cut":
+            return f"{self.last}\nThe visit {self.visit} is not finished. Then go on with it (--resume)."
         if self.ending != "end" or self.last.kept_locally:
             return str(self.last)
         if not attendance.visit:
@@ -78,11 +83,11 @@ def attend(
                 registry, course, part, participant, group, screen, display, arrival, farewell
             )
             participant = outcome.session.participant
-            if outcome.ending not in ("end", "waiting") or (outcome.kept_locally and part == parts[-1]):
-                return VisitOutcome(visit, outcome, attendance)
             outcomes.append(outcome)
-    theirs = Registry(study, kind).of(outcomes[-1].session.participant)
-    return VisitOutcome(visit, outcomes[-1], Attendance(study.settings, theirs))
+            if outcome.ending not in ("end", "waiting") or outcome.kept_locally:
+                break  # the next session could not be put on record
+    theirs = [] if outcomes[-1].kept_locally else Registry(study, kind).of(outcomes[-1].session.participant)
+    return VisitOutcome(visit, outcomes[-1], Attendance(study.settings, theirs), len(outcomes) < len(parts))
 
 
 def admit(

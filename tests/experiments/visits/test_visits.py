@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support_runner import Calendar, Crash, Sitter, come, crash_at, merge, sit, study_with_visits
+from support_runner import Calendar, Crash, Sitter, at_rows, come, crash_at, merge, sit, study_with_visits
 
 from facespace.analysis.people.visits import visit_sentences
 from facespace.analysis.screening.load import load_batch
@@ -191,6 +191,18 @@ def test_a_test_that_is_killed_and_taken_up_days_later_is_late(delay, calendar):
         come(delay, "day2", "7", resuming=True, confirm=refuse)
     come(delay, "day2", "7", resuming=True)
     assert why(statuses(delay)[0]) == "delay"
+
+
+def test_a_visit_stops_between_protocols_if_the_study_folder_is_gone_and_loses_nothing(training):
+    gone = training.with_name("gone")
+    outcome = come(training, "day1", "1", sitter=at_rows({6: lambda: training.rename(gone)}))
+    assert outcome.ending != "end" and "day1 is not finished" in str(outcome)
+    gone.rename(training)
+    assert come(training, "day1", "1", resuming=True).ending == "end"
+    assert [(status.protocol, status.reason) for status in statuses(training)] == [
+        ("pretest", ""),
+        ("training", ""),
+    ]
 
 
 def test_nobody_is_run_out_of_turn(training):
