@@ -20,9 +20,8 @@ from ...experiments.session.prepare import Setup
 from ...experiments.visits import sitting
 from ...experiments.visits.course import Course
 from ...protocols.templates import one_of_each_task
-from .counterbalancing import Counterbalancing
-from .due_list import DueList
 from .job import Job
+from .overviews import Counterbalancing, DueList
 from .page import Page
 from .widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
 
