@@ -58,7 +58,7 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
     observers = sorted(means.table["observer_group"].unique())
     across = 2 if len(observers) > 1 and len(cells) <= 4 else 1
     width = 3.2 if len(cells) <= 4 else 6.5
-    figure, axes = panels(across, -(-len(observers) // across), (width, 2.6))
+    figure, axes = panels(across, -(-len(observers) // across), (width, 2.4 + 0.2 * len(names)))
     for axis, name in zip(axes, observers, strict=False):
         axis.sharey(axes[0])
         theirs = means.table.loc[means.table["observer_group"] == name]
@@ -69,18 +69,22 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
             points = np.array([x, rows["mean"], rows["ci_high"] - rows["mean"]], float)
             axis.errorbar(*np.insert(points, range(run, len(cells), run), np.nan, axis=1), **look)
         axis.set_xticks(places, [wrapped(cell[-1], width / (places[-1] + 1)) for cell in cells])
+        lines_above = 0
         if len(names) > 1:
+            named = (
+                [*map(": ".join, zip(map(in_words, names), cell[:-1], strict=False))] for cell in cells[::run]
+            )
             runs = [
-                "\n".join(wrapped(level, width * run / len(cells)) for level in cell[:-1])
-                for cell in cells[::run]
+                "\n".join(wrapped(each, 0.85 * width * run / len(cells)) for each in some) for some in named
             ]
             axis.set_xticks(places.reshape(-1, run).mean(axis=1), runs, minor=True)
             axis.tick_params("x", which="minor", length=0, labeltop=True, labelbottom=False)
             axis.xaxis.set_remove_overlapping_locs(False)
+            lines_above = 1.4 + max(text.count("\n") for text in runs)
         unit = f" ({means.measure.unit.strip()})" * bool(means.measure.unit)
         own = f" (own group: {own_groups[name]})" * (own_groups[name] not in ("", name))
+        axis.set_title(wrapped(observers_named(name) + own, width), pad=6 + 10 * lines_above)
         axis.set(
-            title=wrapped(observers_named(name) + own, width),
             xlabel=wrapped(in_words(names[-1]), width),
             ylabel=wrapped(in_words(label(means.measure.name)) + unit, 2),
             xlim=(-0.5, places[-1] + 0.5),

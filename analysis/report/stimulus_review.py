@@ -12,7 +12,7 @@ from ...stimuli.faceset import FaceSet
 from ...stimuli.processing.image_statistics import IMAGE_MEASURES, confounds, group_means, measure_images
 from ...stimuli.provenance import method_sentences
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .figures import legend, look, panels
+from .figures import legend, look, panels, wrapped
 from .page import write_page
 
 SHEET_INCHES, SHEET_PIXELS = 9.2, 1380
@@ -78,6 +78,12 @@ def _comparison(people: pd.DataFrame, means: pd.DataFrame, label: str, faces: Fa
 def _strips(people: pd.DataFrame, headings: dict[str, str]) -> Figure:
     figure, axes = panels(4, -(-len(headings) // 4), (1.75, 1.9))
     groups, sexes = sorted(set(people["group"])), sorted(set(people["sex"]))
+    ticks = groups
+    if len("".join(groups)) > 14:
+        ticks = [str(number) for number in range(1, len(groups) + 1)]
+        figure.supxlabel(
+            wrapped("; ".join(map(" = ".join, zip(ticks, groups, strict=True))), 6), size="medium"
+        )
     for axis, (column, heading) in zip(axes, headings.items(), strict=False):
         for (group, sex), rows in people.groupby(["group", "sex"]):
             turn, width = sexes.index(sex), 0.7 / len(sexes)
@@ -88,7 +94,7 @@ def _strips(people: pd.DataFrame, headings: dict[str, str]) -> Figure:
         middle = people[column].mean()
         axis.update_datalim([(0, 0.9 * middle), (0, 1.1 * middle)])  # so that a trifle looks like one
         axis.set_title(heading)
-        axis.set_xticks(range(len(groups)), groups, rotation=30 * (len("".join(groups)) > 14))
+        axis.set_xticks(range(len(groups)), ticks)
         axis.locator_params("y", nbins=4)
     for axis in axes[len(headings) :]:
         axis.remove()

@@ -8,11 +8,11 @@ from textwrap import shorten
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...findings import Finding, Verdict
+from ...findings import Finding
 from ...wording import interval_end, label, number
 from ..blocks import Plot
 from ..figures import GREY, OWN, PAGE, wrapped
-from .parts import Part
+from .parts import Part, reliable
 
 MOST_ROWS = 16
 _LINE = 0.135  # inches
@@ -72,7 +72,7 @@ def _figure(scales: Scales) -> Figure:
                 PAGE - 0.05, middle, f"{number(each.estimate)} [{ends}]", ha="right", va="center", size=7.5
             )
             bars += [(low, middle), (high, middle), (math.nan,) * 2]
-            points[each.verdict in (Verdict.SUPPORTED, Verdict.OPPOSITE)].append((x, middle))
+            points[reliable(each)].append((x, middle))
             y += height
         rules += [(_ZERO, top), (_ZERO, y), (math.nan,) * 2]
         rules += [(_ZERO - _REACH, y), (_ZERO + _REACH, y), (math.nan,) * 2]
@@ -91,8 +91,8 @@ def _figure(scales: Scales) -> Figure:
         y += 1.3 * _LINE
     axes.plot(*np.transpose(rules), color=GREY, linewidth=0.6)
     axes.plot(*np.transpose(bars), color=OWN)
-    for reliable, some in points.items():
-        axes.plot(*np.reshape(some, (-1, 2)).T, "o", color=OWN, markerfacecolor=OWN if reliable else "white")
+    for filled, some in points.items():
+        axes.plot(*np.reshape(some, (-1, 2)).T, "o", color=OWN, markerfacecolor=OWN if filled else "white")
     axes.set(xlim=(0, PAGE), ylim=(y + 0.15, 0))
     axes.set_axis_off()
     figure.set_size_inches(PAGE, y + 0.15)

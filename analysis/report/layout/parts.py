@@ -1,18 +1,20 @@
 """The results in parts, one for each protocol: what is in view, and what is folded."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
-from ...findings import Finding
+from ...findings import Finding, Verdict
 from ...results import Result
 from ...wording import observers_named
 from ..blocks import BesidePaper, Block, Plot, Table
 from ..figures import in_words
 
-# The findings that answer a study's question, the most telling first. Their verdicts play no part in this.
+# The findings that answer a study's question, the most telling first.
 LEADING = (
     "factor_by_face_group",
     "own_group_advantage",
@@ -76,9 +78,9 @@ class Part:
     def questions(self) -> list[list[Finding]]:
         """The leading findings, by name. Speed is a check on accuracy, and so does not lead."""
         every = [each for stage in self.stages for each in stage.result.findings if each.measure != "rt"]
-        names = [name for name in LEADING if any(each.finding == name for each in every)]
-        names = names or [each.finding for each in every[:1]]
-        return [[each for each in every if each.finding == name] for name in names]
+        leading = [each for each in every if each.finding in LEADING]
+        leading = leading or [each for each in every if each.finding == every[0].finding]
+        return [[*same] for _, same in groupby(sorted(leading, key=_rank), _rank)]
 
     def answers(self, chosen: Iterable[Finding] | None = None) -> list[Answer]:
         """The leading findings, or those of them that are chosen, stage by stage."""
@@ -128,22 +130,37 @@ def parts_of(stages: Iterable[Stage]) -> list[Part]:
         if not stage.result.lacks:
             by_protocol.setdefault(stage.result.protocol, []).append(stage)
     parts = [Part(protocol, some) for protocol, some in by_protocol.items()]
-    return sorted(parts, key=lambda part: min(map(_rank, part.questions), default=len(LEADING) + 1))
+    return sorted(parts, key=lambda part: _rank(part.questions[0][0]) if part.questions else (math.inf, 0))
 
 
-def _rank(question: Sequence[Finding]) -> int:
-    return LEADING.index(question[0].finding) if question[0].finding in LEADING else len(LEADING)
+def _rank(finding: Finding) -> tuple[float, int]:
+    """Effects of several factors at once come after those of one."""
+    place = LEADING.index(finding.finding) if finding.finding in LEADING else len(LEADING)
+    return finding.factor.count(" x "), place
 
 
 def opening_findings(parts: Sequence[Part]) -> list[Finding]:
-    """Each part's first question, and then the next most telling, as long as all of its findings fit."""
+    """Each part's first question, and then the next most telling, as long as all of its findings fit.
+
+    The study's first question is there whatever its answer. After it, a factor's reliable effect is never
+    left out for a finding that is not reliable.
+    """
     firsts = [question for part in parts for question in part.questions[:1]]
-    later = sorted((question for part in parts for question in _worth_adding(part)), key=_rank)
-    chosen = firsts[0][:MOST_IN_OPENING] if firsts else []
+    later = sorted(
+        (question for part in parts for question in _worth_adding(part)), key=lambda each: _rank(each[0])
+    )
+    first = firsts[0][:MOST_IN_OPENING] if firsts else []
+    rest: list[Finding] = []
     for question in [*firsts[1:], *later]:
-        if len(chosen) + len(question) <= MOST_IN_OPENING:
-            chosen += question
-    return chosen
+        if len(first) + len(rest) + len(question) <= MOST_IN_OPENING:
+            rest += question
+    effects = [each for part in parts for question in part.questions for each in question if each.factor]
+    rest += [each for each in effects if reliable(each) and not _among(each, [*first, *rest])]
+    return [*first, *sorted(rest, key=lambda each: not reliable(each))][:MOST_IN_OPENING]
+
+
+def reliable(finding: Finding) -> bool:
+    return finding.verdict in (Verdict.SUPPORTED, Verdict.OPPOSITE)
 
 
 def _worth_adding(part: Part) -> list[list[Finding]]:

@@ -78,7 +78,8 @@ def unrecorded_stimuli(sessions: Sessions) -> Iterator[str]:
 
 
 def apparatus(batch: Batch) -> Iterator[str]:
-    booths = [*_booths(batch)]
+    by_session = dict(_booths(batch))
+    booths = [*by_session.values()]
     if not booths:
         yield gap("the computers, screens, software and viewing distance")
         return
@@ -96,17 +97,24 @@ def apparatus(batch: Batch) -> Iterator[str]:
         yield f"In {counted(count, 'session')}, the {words}" if len(screens) > 1 else f"The {words}"
     if not all(visual_angle(each.display) for each in booths):
         yield gap("the size of the screen, the viewing distance and the faces' visual angle")
-    yield from _timing(batch)
+    synced = [number for number, booth in by_session.items() if booth.display.get("refresh_hz")]
+    yield from _timing(batch, synced)
+    if unsynced := len(booths) - len(synced):
+        yield (
+            f"In {counted(unsynced, 'session')} the screen did not sync to its refresh, so dropped "
+            f"frames could "
+            "not be counted."
+        )
     yield gap("the make of the screen and the keyboard, and the room")
 
 
-def _booths(batch: Batch) -> Iterator[_Booth]:
+def _booths(batch: Batch) -> Iterator[tuple[int, _Booth]]:
     # Reading every header takes time, and simulations mostly have no screen.
     for status in batch.included[: 1 if batch.kind == "simulated" else None]:
         if file := batch.found.headers.get(status.session_id):
             with suppress(OSError, ValidationError):
                 booth = _Booth.model_validate_json(file.read_bytes())
-                yield from [booth] if {"size", "face_size"} <= booth.display.keys() else []
+                yield from [(status.number, booth)] if {"size", "face_size"} <= booth.display.keys() else []
 
 
 def screen(display: Mapping[str, Any]) -> str:
@@ -139,7 +147,7 @@ def visual_angle(display: Mapping[str, Any]) -> tuple[float, float] | None:
     return across, down
 
 
-def _timing(batch: Batch) -> Iterator[str]:
+def _timing(batch: Batch, synced: Sequence[int]) -> Iterator[str]:
     trials = batch.trials
     whole = trials["session"].isin([status.number for status in batch.included]) & (
         trials["interrupted"] != 1
@@ -151,12 +159,8 @@ def _timing(batch: Batch) -> Iterator[str]:
     if len(errors) > 1:
         yield (
             f"Over {counted(len(errors), 'timed presentation')}, the measured duration differed from the "
-            f"planned "
-            f"one by M = {number(errors.mean(), 1)} ms (SD = {number(errors.std(), 1)}, at most "
+            f"planned one by M = {number(errors.mean(), 1)} ms (SD = {number(errors.std(), 1)}, at most "
             f"{number(np.abs(errors).max(), 1)})."
         )
-    if len(dropped := shown["dropped_frames"].dropna()):
-        yield (
-            f"A frame was dropped in {(dropped > 0).sum():,} of the {len(dropped):,} where that could "
-            f"be told."
-        )
+    if len(dropped := shown.loc[shown["session"].isin(synced), "dropped_frames"].dropna()):
+        yield f"A frame was dropped in {(dropped > 0).sum():,} of {counted(len(dropped), 'presentation')}."

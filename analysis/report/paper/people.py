@@ -37,6 +37,7 @@ def participants(batch: Batch) -> Iterator[str]:
     yield from whose_faces(dict(sorted(own.items())))
     yield from _age_and_sex(batch)
     yield from _left_out(batch)
+    yield from _interruptions(batch)
     yield gap(
         "how participants were recruited, assigned to an observer group and rewarded; the ethics approval "
         "and consent; and how the sample size was decided"
@@ -99,6 +100,18 @@ def _left_out(batch: Batch) -> Iterator[str]:
         flags = dict.fromkeys(flag for each in flagged for flag in each.flags)
         which = f" ({'; '.join(flags)})" * (len(flags) < 4)
         yield f"Quality checks flagged {len(flagged)} of the sessions that were kept{which}."
+
+
+def _interruptions(batch: Batch) -> Iterator[str]:
+    if resumed := sum(any(event["event"] == "resume" for event in each.events) for each in batch.included):
+        yield f"Of the sessions that were kept, {resumed} had been stopped and resumed."
+    trials = batch.trials
+    kept = trials["session"].isin([status.number for status in batch.included])
+    if cut := int((kept & (trials["interrupted"] == 1)).sum()):
+        yield (
+            f"Pauses and stops cut short {counted(cut, 'trial')}, which {'were' if cut > 1 else 'was'} not "
+            f"analysed."
+        )
 
 
 def exclusion_rules(rules: QualityRules, recorded: bool = True) -> list[str]:

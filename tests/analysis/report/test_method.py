@@ -111,6 +111,19 @@ def test_participants_stimuli_and_apparatus_come_from_the_records(study):
     assert "dropped in 1 of" in told["Apparatus"]
 
 
+def test_a_resumed_session_and_a_screen_that_does_not_sync_are_told(study):
+    session = register(study, "recognition")
+    run(session, crash_at(5)), run(session, resuming=True)
+    header = json.loads(session.file(".json").read_text(encoding="utf-8"))
+    booth = {"size": [1920, 1080], "face_size": [302, 450], "refresh_hz": None}
+    session.file(".json").write_text(json.dumps(header | {"display": booth}), encoding="utf-8")
+    told = method(study)
+    assert (
+        "1 had been stopped and resumed" in told["Participants"] and "short 1 trial," in told["Participants"]
+    )
+    assert "did not sync" in told["Apparatus"] and "was dropped" not in told["Apparatus"]
+
+
 def test_a_window_gives_a_visual_angle_only_if_one_was_asked_for():
     window = {
         "size": [1280, 720],

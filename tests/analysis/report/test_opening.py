@@ -28,7 +28,7 @@ def finding(name="own_group_advantage", verdict=Verdict.SUPPORTED, text="", **ab
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([*LEADING[:5], "axes"]), st.booleans())))
-def test_the_opening_has_whole_questions_and_never_chooses_by_verdict(made):
+def test_the_opening_has_whole_questions_and_without_factors_never_chooses_by_verdict(made):
     def chosen(flip):
         verdicts = Verdict.SUPPORTED, Verdict.NOT_SHOWN
         stages = (
@@ -38,10 +38,29 @@ def test_the_opening_has_whole_questions_and_never_chooses_by_verdict(made):
         return [int(each.text) for each in opening_findings(parts_of(stages))]
 
     places = chosen(False)
-    assert places == chosen(True) and len(places) == len(set(places)) <= 6 and bool(places) == bool(made)
+    assert (
+        sorted(places) == sorted(chosen(True))
+        and len(places) == len(set(places)) <= 6
+        and bool(places) == bool(made)
+    )
     questions = {made[place][:2] for place in places}
     whole = [place for place, each in enumerate(made) if each[:2] in questions]
     assert sorted(places) == (whole if len(questions) > 1 else whole[:6])
+
+
+def test_a_reliable_effect_of_a_factor_is_not_crowded_out():
+    factors = "a", "b", "c", "a x b"
+    none = [
+        *(finding("factor_by_face_group", Verdict.NOT_SHOWN, factor=name) for name in factors),
+        *(finding(verdict=Verdict.NOT_SHOWN, observer_group=name) for name in "ABC"),
+        *(finding("factor_effect", Verdict.NOT_SHOWN, factor=name) for name in "ab"),
+    ]
+    chosen = opening_findings(parts_of([stage("", *none, finding("factor_effect", factor="c"))]))
+    assert [(each.finding, each.factor) for each in chosen if each.factor] == [
+        *(("factor_by_face_group", name) for name in "abc"),
+        ("factor_effect", "c"),
+    ]
+    assert len(chosen) == 6
 
 
 def test_a_factors_interaction_opens_and_speed_does_not():
