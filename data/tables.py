@@ -36,14 +36,24 @@ def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = N
     return select(table, map(fold, table.columns))
 
 
+def whole(table: pd.DataFrame) -> pd.DataFrame:
+    """For a table that a person typed or that says who is who, of which no row may be passed over."""
+    if table.attrs["torn"]:
+        raise FacespaceError(
+            f"{table.attrs['path']}: the last row has fewer cells than the others, and may be cut short. "
+            "Fill it in, or add an empty line after it."
+        )
+    return table
+
+
 def read_as_named(path: Path, required: Collection[str] = (), raw: bytes | None = None) -> pd.DataFrame:
     """As `read_table`, but with the file's own names for its columns, of which two may be alike."""
     raw = read_bytes(path, MAX_MEGABYTES) if raw is None else raw
     wanted = list(dict.fromkeys(map(fold, required)))
     sheets = read_sheets(path, raw, wanted)
     found = {sheet.name: find_header(sheet.rows, wanted)[0] for sheet in sheets}
-    if wanted and len(whole := [name for name in found if found[name] == len(wanted)]) > 1:
-        raise FacespaceError(f"{path}: sheets {listing(whole)} each hold a table. Save one to a file.")
+    if wanted and len(tables := [name for name in found if found[name] == len(wanted)]) > 1:
+        raise FacespaceError(f"{path}: sheets {listing(tables)} each hold a table. Save one to a file.")
     return _tabulate(path, max(sheets, key=lambda sheet: (found[sheet.name], len(sheet.rows))), wanted)
 
 

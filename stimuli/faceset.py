@@ -17,14 +17,15 @@ from PIL import Image
 from ..common.errors import FacespaceError
 from ..common.text import read_bytes
 from ..data.identifiers import without_zeros
-from ..data.tables import read_table, refuse
+from ..data.tables import read_table, refuse, whole
 from ..protocols.image_formats import ImageFormat, read_format
 from . import labels
 from .images import ImageError, has_colour, read_colour, read_grey
 
 MAX_MEGABYTES = 200
 KEPT_PIXELS = 10**8  # of decoded images, beyond which a set is read anew each time
-FORMAT_FILE, LANDMARKS_FILE, FACE_PIXELS = "format.yaml", "landmarks.json", "face-pixels"
+MANIFEST_FILE, FORMAT_FILE, NOTES_FILE = "manifest.csv", "format.yaml", "notes.txt"
+LANDMARKS_FILE, FACE_PIXELS = "landmarks.json", "face-pixels"
 IN_COLOUR = "colour:"  # before the hash of a file that is shown in colour
 YES, NO = ("1", "1.0", "true", "yes", "y"), ("", "0", "0.0", "false", "no", "n")
 
@@ -41,9 +42,9 @@ class FaceSet:
     @classmethod
     def load(cls, folder: Path, groups: Iterable[str] = ()) -> Self:
         """Read the manifest. Group labels that differ from `groups` only in case take their spelling."""
-        table = read_table(folder / "manifest.csv", ("face", "group", "file"))
-        if table.empty or table.attrs["torn"]:
-            raise FacespaceError(f"{folder / 'manifest.csv'} is cut short. Give each image a whole row.")
+        table = whole(read_table(folder / MANIFEST_FILE, ("face", "group", "file")))
+        if table.empty:
+            raise FacespaceError(f"{folder / MANIFEST_FILE} lists no image. Give each image a row.")
         for column in ("sex", "expression", "average", "source"):
             table[column] = table.get(column, "")
         for column in ("face", "group", "file"):
@@ -98,7 +99,7 @@ class FaceSet:
 
     def path(self, face: str, expression: str = "neutral") -> Path:
         if not self.has(face, expression):
-            raise FacespaceError(f"{self.folder / 'manifest.csv'} has no {expression} image of '{face}'.")
+            raise FacespaceError(f"{self.folder / MANIFEST_FILE} has no {expression} image of '{face}'.")
         return self._paths[face, labels.expression(expression)]
 
     def image(self, face: str, expression: str = "neutral") -> Image.Image:
@@ -115,12 +116,12 @@ class FaceSet:
     def grey(self, face: str, expression: str = "neutral") -> Image.Image:
         return self.image(face, expression).convert("L")
 
-    def pixels(self, faces: Iterable[str], expression: str = "neutral", colour: bool = False) -> np.ndarray:
-        """Grey levels, as faces x height x width; or in colour, with red, green and blue last."""
+    def pixels(self, faces: Iterable[str], expression: str = "neutral") -> np.ndarray:
+        """Grey levels, as faces x height x width."""
         images = [(self.path(face, expression), self.image(face, expression)) for face in faces]
         if odd := _odd_sizes({path: image.size for path, image in images}):
             raise FacespaceError(odd[0])
-        return np.stack([np.asarray(image.convert("RGB" if colour else "L")) for _, image in images])
+        return np.stack([np.asarray(image.convert("L")) for _, image in images])
 
     def face_pixels(self, face: str, expression: str = "neutral") -> np.ndarray | None:
         """Where a masked image shows the face at full strength."""

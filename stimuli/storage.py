@@ -16,7 +16,7 @@ from ..common.errors import listing
 from ..common.parallel import on_all_cores
 from ..data.tables import write_table
 from ..protocols.image_formats import ImageFormat
-from .faceset import FACE_PIXELS, FORMAT_FILE, LANDMARKS_FILE
+from .faceset import FACE_PIXELS, FORMAT_FILE, LANDMARKS_FILE, MANIFEST_FILE, NOTES_FILE
 from .processing.align import eye_distance
 from .processing.average import average_face
 from .processing.mask import View, finish
@@ -43,10 +43,10 @@ def averages(portraits: Sequence[Portrait], image_format: ImageFormat) -> tuple[
 
     Its members are those that a task takes: the first in the set, and those with most expressions first.
     """
+    if image_format.averages == "none":
+        return [], []
     cells, images = defaultdict(list), Counter(portrait.face for portrait in portraits)
-    for portrait in (
-        sorted(portraits, key=lambda one: -images[one.face]) if image_format.averages != "none" else ()
-    ):
+    for portrait in sorted(portraits, key=lambda one: -images[one.face]):
         sex = portrait.sex if image_format.averages == "by_sex" else ""
         cells[portrait.group, sex, portrait.expression].append(portrait)
     made, notes = [], []
@@ -108,13 +108,13 @@ def write_set(
             "face_size": round(np.sqrt(one.points.var(axis=0).sum()), 1) if one in measured else None,
         } | one.details
 
-    write_table(pd.DataFrame(on_all_cores(save, portraits, "Saving")), folder / "manifest.csv")
+    write_table(pd.DataFrame(on_all_cores(save, portraits, "Saving")), folder / MANIFEST_FILE)
     settings = yaml.safe_dump(image_format.model_dump(mode="json"), sort_keys=False)
     (folder / FORMAT_FILE).write_text(settings, encoding="utf-8")
     landmarks = {_file_name(one): one.points.round(2).tolist() for one in portraits if len(one.points) > 2}
     (folder / LANDMARKS_FILE).write_text(json.dumps(landmarks, separators=(",", ":")), encoding="utf-8")
     if notes:
-        (folder / "notes.txt").write_text("\n".join(notes) + "\n", encoding="utf-8")
+        (folder / NOTES_FILE).write_text("\n".join(notes) + "\n", encoding="utf-8")
 
 
 def _file_name(one: Portrait) -> str:

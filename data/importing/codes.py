@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..recording.safe_writes import create
-from ..tables import read_table, refuse, table_bytes, whole_number
+from ..tables import read_table, refuse, table_bytes, whole, whole_number
 from .cells import blank
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # no spreadsheet takes these for a number or a date
@@ -20,9 +20,8 @@ def _spelt(original: str) -> str:
 class Codes:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._table = (
-            read_table(path, _COLUMNS) if path.exists() else pd.DataFrame(columns=_COLUMNS, dtype=str)
-        )
+        empty = pd.DataFrame(columns=_COLUMNS, dtype=str)
+        self._table = whole(read_table(path, _COLUMNS)) if path.exists() else empty
         ids, codes = self._table["original_id"].map(_spelt), self._table["participant"]
         refuse(self._table, "participant", codes == "", "is blank. Put its code back")
         refuse(self._table, "original_id", ids.duplicated() & (ids != ""), "is there twice. Keep one")

@@ -58,8 +58,8 @@ def import_files(files: Sequence[Path], map_name: str, folder: Path) -> list[Imp
             table = make_columns(rows := read_rows(file, mapping, others, account), mapping)
             if table.empty:
                 raise FacespaceError(f"{file}: no rows pass the map's keep and need.")
-            unused.add(rows if account.whole is None else account.whole, rows, table)
-            account.whole = None  # a batch of files need not fit in memory at once
+            unused.add(rows if account.as_read is None else account.as_read, rows, table)
+            account.as_read = None  # a batch of files need not fit in memory at once
             if codes:
                 table, name = _coded(table, name, codes)
             builder.add_text(table, number)

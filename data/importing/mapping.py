@@ -108,10 +108,6 @@ class ImportMap(Settings):
     questions: dict[str, Sources] = Field(default_factory=dict)
     codes: Annotated[str, AfterValidator(_csv_name)] | None = None  # the table of IDs and their codes
 
-    @property
-    def old_new(self) -> bool:
-        return bool(task_named(self.task).scale.sides)
-
     def with_factors(self) -> Self:
         """With each factor among the columns, and the column that says which they are."""
         if not self.factors:
@@ -131,6 +127,11 @@ class ImportMap(Settings):
         return [
             name for target, source in sources if target in (targets or [target]) for name in source.column
         ]
+
+    @property
+    def answer_columns(self) -> list[str]:
+        """A table of choices may say only whether each was right."""
+        return self.read_for("response") or self.read_for("correct")
 
     @property
     def join_columns(self) -> list[str]:
@@ -190,9 +191,10 @@ def load_map(path: Path) -> ImportMap:
         raise FacespaceError(
             f"{file.where('confirmed')}: this map is a draft. Check each line, and then change false to true."
         )
-    if mapping.old_new and (scale := mapping.scale) and scale.min != 1 and scale.reversed is None:
+    sides, scale = task_named(mapping.task).scale.sides, mapping.scale
+    if sides and scale and scale.min != 1 and scale.reversed is None:
         raise FacespaceError(
-            f"{file.where('scale')}: say which end means {task_named(mapping.task).scale.sides[0]}. Add "
+            f"{file.where('scale')}: say which end means {sides[0]}. Add "
             f"reversed: true if it is {scale.max}, or reversed: false if it is {scale.min}."
         )
     return mapping.with_factors()

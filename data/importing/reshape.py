@@ -46,10 +46,9 @@ def family(table: pd.DataFrame, pattern: str) -> dict[str, str]:
     """The columns whose whole name fits, by the bracketed part."""
     found: dict[str, str] = {}
     for name in table.columns:
-        if (match := re.fullmatch(pattern, name, re.IGNORECASE)) and found.setdefault(
-            match[1] or "", name
-        ) != name:
-            both = listing([found[match[1] or ""], name])
+        match = re.fullmatch(pattern, name, re.IGNORECASE)
+        if match and (first := found.setdefault(match[1] or "", name)) != name:
+            both = listing([first, name])
             raise FacespaceError(
                 f"{table.attrs['path']}: columns {both} are one item to the pattern under wide. "
                 "Put the brackets around more of the name."

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
 from ..columns import SHOWN_FACES
-from ..tables import fold, read_as_named
+from ..tables import fold, read_as_named, whole
 from .cells import blank, holds_lists, items, plain
 from .mapping import ITEM, ImportMap
 from .reshape import family, lengthen, named, split_lists, unpack, with_columns
@@ -22,7 +22,7 @@ class Account:
     """What became of one file's rows."""
 
     rows: int = 0
-    whole: pd.DataFrame | None = None  # as it was read
+    as_read: pd.DataFrame | None = None
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by `row` or `trial`, and reason
     met: dict[str, set[str]] = field(default_factory=dict)  # the values in each column under `keep`
     refused: dict[str, set[str]] = field(default_factory=dict)  # those of them that it does not list
@@ -39,9 +39,7 @@ class SecondTable:
 
 
 def read_second_table(path: Path, keys: Sequence[str], wanted: Iterable[str]) -> SecondTable:
-    table = read_as_named(path, keys)
-    if table.attrs["torn"]:
-        raise FacespaceError(f"{path}: the last row is cut short. Fill it in.")
+    table = whole(read_as_named(path, keys))
     said = named(table, [name for name in wanted if fold(name) not in map(fold, keys)])
     rows: dict[tuple[str, ...], list[str]] = {}
     for number, key, row in zip(table.index, _keys(table, keys), said.to_numpy().tolist(), strict=True):
@@ -60,14 +58,14 @@ def read_rows(
     made = {*map(fold, joined), *map(fold, [ITEM, *mapping.wide] if mapping.wide else [])}
     in_json = tuple(f"{fold(name)}." for name in mapping.unpack)
     own = [name for name in wanted if fold(name) not in made and not fold(name).startswith(in_json)]
-    whole = account.whole = read_as_named(file, own)
+    as_read = account.as_read = read_as_named(file, own)
     for other in others:
-        for name in named(whole, other.columns).columns:
+        for name in named(as_read, other.columns).columns:
             raise FacespaceError(f"{file}: {other.path.name} has a column {name} too. Rename it there.")
-    account.rows = len(whole) + whole.attrs["torn"]
-    account.left_out["row", "the end of the file is half written"] += whole.attrs["torn"]
-    families = {name: family(whole, pattern) for name, pattern in mapping.wide.items()}
-    table = named(whole, [*own, *(name for columns in families.values() for name in columns.values())])
+    account.rows = len(as_read) + as_read.attrs["torn"]
+    account.left_out["row", "the end of the file is half written"] += as_read.attrs["torn"]
+    families = {name: family(as_read, pattern) for name, pattern in mapping.wide.items()}
+    table = named(as_read, [*own, *(name for columns in families.values() for name in columns.values())])
 
     # Rows are sifted as early as they can be, so that those left out need not make sense.
     table, unit = _sift(table, mapping, account, "row", in_lists=True), "row"
@@ -133,7 +131,7 @@ def _list_columns(table: pd.DataFrame, mapping: ImportMap) -> list[str]:
         return [name for name in names if name in table and holds_lists(table[name])]
 
     shown = [*mapping.read_for(*SHOWN_FACES, "studied", "same"), *mapping.join_columns]
-    answers = [name for name in mapping.read_for("response") if name in table]
+    answers = [name for name in mapping.answer_columns if name in table]
     unanswered = answers and all(blank(table[name]).all() for name in answers)
     if not ((unanswered or with_lists(answers)) and with_lists(shown)):
         return []
@@ -142,7 +140,7 @@ def _list_columns(table: pd.DataFrame, mapping: ImportMap) -> list[str]:
 
 def _join(table: pd.DataFrame, other: SecondTable, mapping: ImportMap, account: Account) -> pd.DataFrame:
     _require(table, other.keys)
-    answers = [name for name in mapping.read_for("response") if name in table]
+    answers = [name for name in mapping.answer_columns if name in table]
     unanswered = table[answers].apply(blank).all(axis="columns") & bool(mapping.wide and answers)
     found = [other.rows.get(key) for key in _keys(table, other.keys)]
     for place in (place for place, row in enumerate(found) if row is None and not unanswered.iloc[place]):
@@ -152,9 +150,7 @@ def _join(table: pd.DataFrame, other: SecondTable, mapping: ImportMap, account: 
             "Add one."
         )
     rows = [row for row in found if row is not None]
-    account.left_out["trial", f"they have no answer, and no row in {other.path.name}"] += len(found) - len(
-        rows
-    )
+    account.left_out["trial", f"they have no answer, and no row in {other.path.name}"] += found.count(None)
     table = table.iloc[[place for place, row in enumerate(found) if row is not None]]
     return with_columns(
         table, {name: [row[place] for row in rows] for place, name in enumerate(other.columns)}

@@ -21,21 +21,20 @@ class UnusedColumns:
     def __init__(self, mapping: ImportMap, folder: Path) -> None:
         self._wide = mapping.wide.values()
         self._used = {*map(fold, [*mapping.named_columns, ITEM, *mapping.wide])}
-        self._met: dict[str, set[tuple[str, str, int]]] = defaultdict(
-            set
-        )  # a value, its person, its kind of trial
+        # By column: each value, with its person and its kind of trial.
+        self._met: dict[str, set[tuple[str, str, int]]] = defaultdict(set)
         self._trials = 0
         for name, keys in mapping.join.items():
             table = read_as_named(folder / name, keys)
             self._note(table, pd.DataFrame({"participant": "", "kind": 0}, table.index))
 
-    def add(self, whole: pd.DataFrame, rows: pd.DataFrame, converted: pd.DataFrame) -> None:
-        """A file as it was read, its `rows` of one trial each, and those in facespace's columns."""
+    def add(self, as_read: pd.DataFrame, rows: pd.DataFrame, converted: pd.DataFrame) -> None:
+        """A whole file, its `rows` of one trial each, and those in facespace's columns."""
         self._trials += len(converted)
         kind = pd.util.hash_pandas_object(converted.reindex(columns=_KNOWN, fill_value=""), index=False)
         trials = converted[["participant"]].assign(kind=kind.to_numpy())
-        answers = [name for pattern in self._wide for name in family(whole, pattern).values()]
-        for table in whole.drop(columns=answers), rows.loc[:, ~rows.columns.isin(whole.columns)]:
+        answers = [name for pattern in self._wide for name in family(as_read, pattern).values()]
+        for table in as_read.drop(columns=answers), rows.loc[:, ~rows.columns.isin(as_read.columns)]:
             self._note(table, trials if table.index.is_unique else trials.assign(kind=0))
 
     def cautions(self) -> Iterator[str]:

@@ -9,9 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
-from ...data.formats.headers import fold
 from ...data.identifiers import without_zeros
-from ...data.tables import MissingColumnsError, read_table, refuse
+from ...data.tables import MissingColumnsError, fold, read_table, refuse, whole
 from .. import labels
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".heic")
@@ -77,9 +76,8 @@ def catalogue(
     known = {file: fields for file, fields in named.items() if fields is not None}
     notes = _passed_over("fit no --pattern", [file for file in named if file not in known])
     if table is not None:
-        known, more = _from_table(
-            known, _read_people(table, any("group" in each.groupindex for each in compiled)), photos
-        )
+        people = _read_people(table, groups_named=any("group" in each.groupindex for each in compiled))
+        known, more = _from_table(known, people, photos)
         notes += more
     if not known:
         raise FacespaceError("\n".join([f"No photograph in {photos.folder} could be identified.", *notes]))
@@ -153,7 +151,7 @@ def _read_people(path: Path, groups_named: bool) -> pd.DataFrame:
     """The table needs no groups where a pattern takes them from the files' names."""
     for heading in *HEADINGS["group"], *(HEADINGS["face"] + HEADINGS["file"]) * groups_named:
         try:
-            table = read_table(path, [heading])
+            table = whole(read_table(path, [heading]))
             break
         except MissingColumnsError:
             continue
@@ -181,18 +179,12 @@ def _from_table(
         row_of = {file: row for row, file in photos.named_in(table).items() if file in known}
     else:
         keys = table["face"].map(_key)
-        refuse(
-            table,
-            "face",
-            keys.duplicated(),
-            "is listed twice. Keep one row, or add a file column",
-        )
+        refuse(table, "face", keys.duplicated(), "is listed twice. Keep one row, or add a file column")
         by_key, row_of = dict(zip(keys, table.index, strict=True)), {}
         for file, fields in known.items():
             # The ID is spelt as in the file's name, where no spreadsheet has taken its zeros.
-            for face in (
-                [fields["face"]] if "face" in fields else _openings(Path(photos.full_name(file)).stem)
-            ):
+            stem = Path(photos.full_name(file)).stem
+            for face in [fields["face"]] if "face" in fields else _openings(stem):
                 if _key(face) in by_key:
                     row_of[file], known[file] = by_key[_key(face)], fields | {"face": face}
                     break

@@ -7,7 +7,7 @@ import pandas as pd
 from PIL import Image
 
 from ...common.text import decode, read_bytes
-from ...data.tables import numbers, read_table, refuse
+from ...data.tables import numbers, read_table, refuse, whole
 from ..images import ImageError
 from ..processing.align import eye_distance
 from ..processing.outline import outline_of
@@ -24,7 +24,7 @@ MAX_CORRECTION = 0.15  # of the eye distance: landmarks that were further off ar
 
 def read_eyes(path: Path, photos: Photographs) -> dict[str, np.ndarray]:
     """Pupils by photograph, in pixels from the top left. Rows with no positions correct nothing."""
-    table = read_table(path, ("file", *EYE_COLUMNS))
+    table = whole(read_table(path, ("file", *EYE_COLUMNS)))
     values = pd.DataFrame({column: numbers(table, column) for column in EYE_COLUMNS})
     blank, files = values.isna(), photos.named_in(table)
     given = ~blank.all(axis=1)

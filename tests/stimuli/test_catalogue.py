@@ -76,6 +76,7 @@ def test_a_workbook_names_files_with_accents_spelt_either_way(identify, tmp_path
         ("file,group\n1.jpg,A\n", [], "row 2: file '1.jpg' fits several"),
         ("face,race,ethnicity\n1,A,B\n", [], "could each be the group"),
         ("face,sex\n1,F\n", [], "no column group"),
+        ("face,group,note\n2,A,x\n1,A", [], "may be cut short"),
         ("who,group\n1,A\n", [], "no column face or file"),
     ],
 )

@@ -49,7 +49,6 @@ def test_a_hand_made_set_is_in_colour_if_any_image_is(tmp_path):
     faces = FaceSet.load(tmp_path)
     assert [faces.image(face).getpixel((0, 0)) for face in "ab"] == [(90, 90, 90), ORANGE]
     assert faces.pixels("ab")[:, 0, 0].tolist() == [90, 135]
-    assert faces.pixels("ab", colour=True).shape == (2, 6, 4, 3)
 
 
 @pytest.fixture

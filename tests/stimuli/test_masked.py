@@ -135,10 +135,10 @@ def test_equating_is_on_face_pixels_and_keeps_the_hue(sit, prepare):
     for number, (name, shade) in enumerate({"A/a1": 1, "A/a2": 0.9, "B/b1": 0.5, "B/b2": 0.4}.items()):
         sit(name, number, shade=shade)
     people = ["a1", "a2", "b1", "b2"]
-    before = prepare()[0].pixels(people, colour=True)
+    before = [*map(prepare()[0].image, people)]
     faces, _ = prepare(**EQUATED, averages="by_group")
-    for face, old, new in zip(people, before, faces.pixels(people, colour=True), strict=True):
-        old, new = old[faces.face_pixels(face)], new[faces.face_pixels(face)]
+    for face, image in zip(people, before, strict=True):
+        old, new = (np.asarray(each)[faces.face_pixels(face)] for each in (image, faces.image(face)))
         assert (new @ LUMA).mean() == pytest.approx(128, abs=0.5)
         hues = [360 * colorsys.rgb_to_hsv(*each.mean(axis=0))[0] for each in (old, new)]
         assert hues[1] == pytest.approx(hues[0], abs=1)

@@ -8,6 +8,8 @@ from PIL import Image
 from facespace.common.errors import FacespaceError
 from facespace.protocols.image_formats import PRESETS
 from facespace.stimuli.faceset import FaceSet
+from facespace.stimuli.photographs.catalogue import Photographs
+from facespace.stimuli.photographs.landmarks import read_eyes
 from facespace.stimuli.photographs.prepare import prepare_set
 
 pytestmark = pytest.mark.usefixtures("no_finder")
@@ -160,3 +162,12 @@ def test_photographs_inside_the_set_are_never_replaced(photograph, tmp_path):
     shutil.copytree(photograph("A/m1.png", 1).parent, tmp_path / "set" / "A")
     with pytest.raises(FacespaceError, match="overlap"):
         prepare_set(tmp_path / "set" / "A", tmp_path / "set", PRESETS["1994"], patterns=["{group}/{face}"])
+
+
+def test_a_correction_in_a_short_last_row_is_not_passed_over(photograph, tmp_path):
+    photos, eyes = Photographs(photograph("m1.png", 1).parent), tmp_path / "eyes.csv"
+    eyes.write_text(typed := EYES.replace("\n", ",found_by\n") + "m1,127,190,211,190")
+    with pytest.raises(FacespaceError, match="may be cut short"):
+        read_eyes(eyes, photos)
+    eyes.write_text(typed + "\n")
+    assert read_eyes(eyes, photos)["m1.png"].tolist() == [[127, 190], [211, 190]]

@@ -19,15 +19,8 @@ from .guess import FEW, FILE, MEANS_STUDIED, Guess
 
 _IMAGE = r"\.(?i:jpe?g|png|bmp|tiff?|gif|webp)"
 _KINDS_OF_ROW = re.compile(r"trial type|zone type|phase|task|procedure|running|trialcode|display|sender")
-_STUDIED = {
-    "old": "1",
-    "target": "1",
-    "studied": "1",
-    "new": "0",
-    "lure": "0",
-    "foil": "0",
-    "distractor": "0",
-}
+_STUDIED = {"old": "1", "target": "1", "studied": "1"}
+_STUDIED |= dict.fromkeys(("new", "lure", "foil", "distractor"), "0")
 _SAME = {"same": "1", "match": "1", "different": "0", "mismatch": "0"}
 
 
@@ -96,9 +89,8 @@ def _find_task(guess: Guess, answer: str | None, pairs: bool) -> tuple[Task, str
         return SIMILARITY, None
     if studied := guess.find("studied", lambda name: _may_say_studied(guess, name)):
         return found(RECOGNITION, "studied", studied)
-    return RECOGNITION if not answer or {"old", "new"} <= {
-        *map(plain, guess.values(answer))
-    } else RATING, None
+    old_new = not answer or {"old", "new"} <= {*map(plain, guess.values(answer))}
+    return RECOGNITION if old_new else RATING, None
 
 
 def _may_say_same(guess: Guess, column: str) -> bool:

@@ -112,7 +112,10 @@ def _not_copied(guess: Guess) -> Iterator[str]:
     ]
     if labels:
         yield ""
-        yield from _comment("Trials are pooled over these columns. To take only some, add them under keep.")
+        yield from _comment(
+            "Trials are pooled over these columns. To analyse by one, list it under factors. To take only "
+            "some of its values, add it under keep."
+        )
         for name in labels:
             yield from _comment(_contents(guess, name), hanging=True)
     rest = [name for name in unused if name not in personal + labels]

@@ -248,3 +248,9 @@ def test_keep_takes_a_value_in_any_spelling_and_a_full_stop_is_a_key(tmp_path):
 def test_someone_who_answered_nothing_still_has_their_list_of_trials(tmp_path):
     import_(tmp_path, {"data.csv": 'r,a,b,s\n1,"x,x","y,z",\n'}, PAIRS)
     assert list(imported(tmp_path)["right_face"]) == ["y", "z"]
+
+
+def test_choices_that_say_only_whether_they_were_right_may_be_lists_too(tmp_path):
+    mapping = "task: choice\ncolumns: {participant: p, face: f, face_group: {value: A}, correct: c}"
+    import_(tmp_path, {"data.csv": 'p,f,c\n1,"x,y,z","1,0,1"\n'}, mapping)
+    assert imported(tmp_path)[["face", "correct"]].to_numpy().tolist() == [["x", "1"], ["y", "0"], ["z", "1"]]
