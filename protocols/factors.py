@@ -93,6 +93,9 @@ class FactorialSettings(Settings):
                     raise _at((*place, setting), reason)
             typed = self._validated(overrides, place)
             overrides |= {setting: getattr(typed, setting) for setting in overrides}
+        # Levels that each suit the other settings may still not suit each other.
+        for cell in cells(self.between) if len(self.between) > 1 else ():
+            self.at(cell)._validated({}, ("between", " with ".join(cell.values())))
         return self
 
     def _levels(self) -> Iterator[tuple[tuple[str, str, str], dict[str, Any]]]:

@@ -113,9 +113,7 @@ class Protocol(FactorialSettings):
     task: Fixed[str]
     stimuli: Fixed[Presentation[Name]]  # its images are design, and its name is not
     sexes: Fixed[Names]
-    faces: Fixed[
-        Presentation[tuple[str, ...] | str]
-    ] = ()  # IDs, or a table of them. Again the images are design
+    faces: Fixed[Presentation[tuple[str, ...] | str]] = ()  # IDs or a table. Again, the images are design
     rotation: PerTrial[Degrees] = 0
     fixation: PerTrial[Seconds] = 0
     sample: Fixed[Presentation[tuple[Count, ...]]] = (20,)

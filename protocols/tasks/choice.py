@@ -16,11 +16,10 @@ from .lineups import (
     LineupProtocol,
     exposure,
     list_sentences,
-    made_sentences,
     per_cell,
     showing_sentences,
 )
-from .method import ever, in_series, quoted, scale_words, stated
+from .method import ever, in_series, order_words, quoted, scale_words, stated
 
 
 class ChoiceProtocol(LineupProtocol):
@@ -64,7 +63,7 @@ def _method(protocol: ChoiceProtocol, plan: list[Row], faces: str) -> Iterator[s
             "and sex. The faces of a lineup took turns as its target across participants, and the target's "
             "place was balanced within each participant."
         )
-        yield from made_sentences(protocol)
+        yield f"Trials came in random order, {order_words(protocol)}."
     if ever(protocol, "retention", 0):
         yield f"The test began after a timed break of {stated(protocol, 'retention')}."
     yield from showing_sentences(protocol, "Studied faces")

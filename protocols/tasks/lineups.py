@@ -100,14 +100,6 @@ def per_cell(protocol: LineupProtocol, count: Callable[[LineupProtocol], int]) -
     return f"{in_series([*counts], 'or')} for each group" + " and sex" * (len(protocol.sexes) > 1)
 
 
-def made_sentences(protocol: LineupProtocol) -> Iterator[str]:
-    orders = {
-        "blocked": "blocked by face group in counterbalanced order",
-        "mixed": "with the face groups mixed",
-    }
-    yield f"Trials came in random order, {stated(protocol, 'order', orders.__getitem__)}."
-
-
 def list_sentences(protocol: LineupProtocol, plan: list[Row]) -> Iterator[str]:
     asked, views = ([row for row in plan if row["phase"] == phase] for phase in ("test", "study"))
     blocks = [

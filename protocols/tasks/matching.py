@@ -8,16 +8,8 @@ from pydantic import model_validator
 from ..factors import Fixed, PerTrial
 from .base import KeyedProtocol, Labels, check_keys
 from .declaration import CORRECT, SCALE, Column, Row, Scale, Task
-from .lineups import (
-    LINEUP_COLUMNS,
-    LineupProtocol,
-    exposure,
-    list_sentences,
-    made_sentences,
-    per_cell,
-    showing_sentences,
-)
-from .method import ever, key_sentences, quoted, scale_words, stated
+from .lineups import LINEUP_COLUMNS, LineupProtocol, exposure, list_sentences, per_cell, showing_sentences
+from .method import ever, key_sentences, order_words, quoted, scale_words, stated
 
 
 class MatchingProtocol(LineupProtocol, KeyedProtocol):
@@ -44,7 +36,7 @@ def _method(protocol: MatchingProtocol, plan: list[Row], faces: str) -> Iterator
             f"{stated(protocol, 'test_image', str)}. Each photograph appeared once with the same person, and "
             "once with another of that group and sex."
         )
-        yield from made_sentences(protocol)
+        yield f"Trials came in random order, {order_words(protocol)}."
     ways = {"together": "side by side", "in_turn": "in turn"}
     yield f"The two were shown {stated(protocol, 'shown', ways.__getitem__)}."
     if ever(protocol, "shown", "together"):

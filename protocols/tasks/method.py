@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .base import KeyedProtocol, PacedProtocol, Protocol
+from .declaration import Row
 
 Words = Callable[[Any], str]
 
@@ -42,11 +43,30 @@ def scale_words(labels: Sequence[str]) -> str:
     return f"a point from 1 ({quoted(labels[0])}) to {len(labels)} ({quoted(labels[-1])})"
 
 
+def order_words(protocol: Protocol) -> str:
+    orders = {
+        "blocked": "blocked by face group in counterbalanced order",
+        "mixed": "with the face groups mixed",
+    }
+    return stated(protocol, "order", orders.__getitem__)
+
+
+def count_sentences(protocol: Protocol, plan: list[Row], **counts: Words) -> Iterator[str]:
+    """After numbers that were counted in one person's plan: the settings by which others' numbers differ."""
+    for factor in protocol.between:
+        if varied := [name for name in counts if name in protocol.varied_by(factor)]:
+            yield f"Those numbers hold for the level {plan[0][factor]} of {_in_words(factor)}."
+            yield from (f"There were {stated(protocol, name, counts[name])}." for name in varied)
+
+
 def design_sentences(protocol: Protocol) -> Iterator[str]:
     """The factors, what their levels change, and how they are counterbalanced."""
+    listed = getattr(protocol, "trial_list", ())  # its rows have fixed levels
     for factor, levels in protocol.factors.items():
         if factor in protocol.between:
             how = "between participants, who were assigned to its levels in turn"
+        elif listed:
+            how = "within participants, as the list of trials had it"
         elif factor in protocol.blocked:
             how = "within participants, in blocks whose order followed a Latin square"
         else:
@@ -55,7 +75,7 @@ def design_sentences(protocol: Protocol) -> Iterator[str]:
         for setting in protocol.varied_by(factor):
             if setting.endswith("instructions"):
                 yield f"The {_in_words(setting)} were {stated(protocol, setting, _as_read)}."
-    if protocol.within:
+    if protocol.within and not listed:
         yield (
             "Within each face group the items were divided evenly among the conditions, and rotated through "
             "them across participants."
@@ -80,13 +100,9 @@ def key_sentences(protocol: KeyedProtocol) -> Iterator[str]:
 
 def pace_sentences(protocol: PacedProtocol) -> Iterator[str]:
     pace = stated(protocol, "pace", {"fixed": "for", "self": "until the answer, for at most"}.__getitem__)
-    orders = {
-        "blocked": "blocked by face group in counterbalanced order",
-        "mixed": "with the face groups mixed",
-    }
     yield (
         f"Faces to be judged were shown {pace} {stated(protocol, 'duration')}, with "
-        f"{stated(protocol, 'blank')} between, {stated(protocol, 'order', orders.__getitem__)}."
+        f"{stated(protocol, 'blank')} between, {order_words(protocol)}."
     )
     yield from picture_sentences(protocol)
     yield from key_sentences(protocol)

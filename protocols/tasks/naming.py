@@ -10,7 +10,7 @@ from ..design import Presentation
 from ..factors import PerTrial
 from .base import GroupedProtocol
 from .declaration import CORRECT, FACE, PICTURE, Column, Row, Scale, Task, rows_by_phase
-from .method import picture_sentences, quoted, stated
+from .method import count_sentences, picture_sentences, quoted, stated
 
 TRAINING = ("training_1", "training_2", "training_3")
 
@@ -72,6 +72,18 @@ def _method(protocol: NamingProtocol, plan: list[Row], faces: str) -> Iterator[s
         f"trials), and then named the {stated(protocol, 'test_image', str)} photographs in {rows['test']} "
         f"trials without feedback. The question was {stated(protocol, 'question', quoted)}, and the answer "
         "a click on a name."
+    )
+    yield from count_sentences(
+        protocol,
+        plan,
+        faces_per_group="{} faces in each group".format,
+        **{phase: f"{{.cycles}} cycles in {phase.replace('_', ' phase ')}".format for phase in TRAINING},
+        test="{.cycles} cycles in the test".format,
+    )
+    yield (
+        f"The set size in the first two phases was {stated(protocol, 'set_size', str)}. A face stayed with "
+        f"its name for at least {stated(protocol, 'study_minimum')}, feedback lasted "
+        f"{stated(protocol, 'feedback_duration')}, and there were {stated(protocol, 'blank')} between trials."
     )
     yield from picture_sentences(protocol)
 

@@ -10,7 +10,7 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock
 from .base import Keys, Labels, PacedProtocol, check_keys
 from .declaration import BLOCK_ORDER, FACE, PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
-from .method import ever, pace_sentences, quoted, scale_words, stated
+from .method import count_sentences, ever, pace_sentences, quoted, scale_words, stated
 
 
 class Question(Settings):
@@ -61,6 +61,12 @@ def _method(protocol: RatingProtocol, plan: list[Row], faces: str) -> Iterator[s
     count = rows_by_phase(plan)["rating"] // len(protocol.questions)
     photographs = f" from {stated(protocol, 'test_image', str)} photographs"
     yield f"Participants judged {count} {faces}{photographs * ever(protocol, 'test_image', 'neutral')}."
+    yield from count_sentences(
+        protocol,
+        plan,
+        faces_per_cell="{} faces in each cell".format,
+        share_among="{} raters for the set".format,
+    )
     if ever(protocol, "share_among", 1):
         yield f"Every {stated(protocol, 'share_among', str)} participants shared the whole set out at random."
     for question in protocol.questions:

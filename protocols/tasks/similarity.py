@@ -10,7 +10,7 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import GroupedProtocol, KeyedProtocol, Labels, check_keys
 from .declaration import PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
-from .method import ever, key_sentences, picture_sentences, quoted, scale_words, stated
+from .method import count_sentences, ever, key_sentences, picture_sentences, quoted, scale_words, stated
 
 
 class SimilarityProtocol(GroupedProtocol, KeyedProtocol):
@@ -38,6 +38,13 @@ def _method(protocol: SimilarityProtocol, plan: list[Row], faces: str) -> Iterat
         f"drawn anew for each person. The question was {stated(protocol, 'question', quoted)}, and the "
         f"answer {scale_words(protocol.labels)}."
     )
+    yield from count_sentences(
+        protocol,
+        plan,
+        faces_per_group="{} faces in each group".format,
+        share_among="{} raters for the set".format,
+    )
+    yield f"There were {stated(protocol, 'blank')} between trials."
     yield from picture_sentences(protocol)
     yield from key_sentences(protocol)
 

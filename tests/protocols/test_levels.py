@@ -1,0 +1,61 @@
+"""Factors' levels are checked together, and the Method text is true of each."""
+
+import pytest
+import yaml
+
+from facespace.common.errors import FacespaceError
+from facespace.common.settings import YamlFile
+from facespace.protocols.study import read_protocol
+from facespace.protocols.study_templates import template_named
+from facespace.protocols.tasks import task_named
+from facespace.protocols.tasks.method import design_sentences
+from facespace.protocols.templates import SHIPPED, protocol_text
+
+CHOICE = template_named("choice").protocols(short=False)["choice"]
+
+
+def protocol(text, **changes):
+    values = YamlFile(SHIPPED, text).values | changes
+    return read_protocol(YamlFile(SHIPPED / "mine.yaml", yaml.safe_dump(values, sort_keys=False)))
+
+
+def test_levels_that_do_not_suit_each_other_are_refused():
+    size, hands = {"three": {}, "four": {"alternatives": 4}}, {"digits": {}, "letters": {"keys": [*"fgh"]}}
+    assert protocol(CHOICE, between={"size": size}) and protocol(CHOICE, between={"hands": hands})
+    with pytest.raises(FacespaceError, match="four with letters: keys lists 3 keys for 4 alternatives"):
+        protocol(CHOICE, between={"size": size, "hands": hands})
+
+
+def test_a_list_of_trials_is_not_said_to_rotate_its_levels():
+    within = {"orientation": {"upright": {}, "inverted": {"rotation": 180}}}
+    made = " ".join(design_sentences(protocol(CHOICE, within=within)))
+    listed = design_sentences(protocol(CHOICE, within=within, faces_per_cell=None, trial_list="list.csv"))
+    assert "at random" in made and "rotated" in made
+    assert [*listed] == [
+        "Orientation (upright or inverted) varied within participants, as the list of trials had it."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "words"),
+    [
+        (
+            "typicality",
+            {"faces_per_cell": 10},
+            "60 faces in each cell (usual) or 10 faces in each cell (less).",
+        ),
+        (
+            "similarity",
+            {"faces_per_group": 8},
+            "21 faces in each group (usual) or 8 faces in each group (less).",
+        ),
+        ("naming", {"training_3": {"cycles": 0}}, "(usual) or 0 cycles in training phase 3 (less)."),
+        ("naming", {"study_minimum": 1}, "at least 3 s (usual) or 1 s (less),"),
+        ("similarity", {"blank": 0}, "0.25 s (usual) or 0 s (less) between"),
+    ],
+)
+def test_one_levels_numbers_are_not_given_as_everyones(name, level, words):
+    design = protocol(protocol_text(name), between={"amount": {"usual": {}, "less": level}})
+    text = " ".join(task_named(design.task).method(design, [{"phase": "", "amount": "less"}], "faces"))
+    assert words in text
+    assert ("hold for the level less" in text) == level.keys().isdisjoint({"study_minimum", "blank"})
