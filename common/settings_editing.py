@@ -2,7 +2,6 @@
 
 import math
 import re
-import secrets
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ import yaml
 
 from .errors import FacespaceError
 from .settings import MAX_MEGABYTES, Settings, YamlFile
-from .text import decode, read_bytes
+from .text import decode, read_bytes, replace_text
 
 
 class _Entry(NamedTuple):
@@ -43,12 +42,7 @@ def change_settings(path: Path, model: type[Settings], typed: Mapping[str, Any])
         as_meant = False
     if not as_meant:  # as where one setting is an alias of another
         raise FacespaceError(f"{path} is laid out in a way that a form cannot change. Use a text editor.")
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")  # another booth never reads half a file
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    replace_text(path, text)
 
 
 def with_value(text: str, key: str, value: Any) -> str:

@@ -1,6 +1,7 @@
 """Files as text, whichever way an editor or a spreadsheet saved them."""
 
 import logging
+import secrets
 from pathlib import Path
 
 from .errors import FacespaceError
@@ -21,3 +22,13 @@ def decode(raw: bytes) -> str:
 
     logging.getLogger("bs4.dammit").disabled = True  # it complains of files that are not text at all
     return UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def replace_text(path: Path, text: str) -> None:
+    """In one step, so that another booth never reads half a file."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

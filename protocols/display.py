@@ -11,6 +11,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from ..common.errors import FacespaceError
 from ..common.settings import Count, PositiveCount, Settings, YamlFile
+from ..common.text import replace_text
 
 SIZE_RULES = {"scale", "face_degrees"}
 
@@ -48,11 +49,9 @@ def save_booth(settings: Mapping[str, object]) -> None:
     given = {key: value for key, value in settings.items() if value not in (None, "")}
     file, text = booth_file(), yaml.safe_dump(given, allow_unicode=True, sort_keys=False)
     YamlFile(file, text).validate(Display)
-    draft = file.with_suffix(".new")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(file)
+        replace_text(file, text)
     except OSError as error:
         raise FacespaceError(f"{file} cannot be written ({error.strerror}). Mend its permissions.") from error
 

@@ -53,11 +53,9 @@ def _cutting(used: ImageFormat) -> str:
 
 def _equating(used: ImageFormat) -> str:
     region = "the face's pixels" if used.mask else "the oval" if used.oval_area else "the whole image"
-    steps = (
-        [f"each image was brought to a mean grey level of {used.mean:g} by a gamma curve"]
-        if used.mean
-        else []
-    )
+    steps = []
+    if used.mean:
+        steps.append(f"each image was brought to a mean grey level of {used.mean:g} by a gamma curve")
     if used.equate_contrast:
         steps.append(
             "the groups' mean contrasts were matched within each sex, by one tone curve for each group"

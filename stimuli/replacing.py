@@ -11,7 +11,7 @@ from ..common.errors import FacespaceError, listing, suggest
 from ..data.recording.session import sessions_using
 from ..data.tables import TABLE_SUFFIXES
 from ..protocols.study import Study
-from .faceset import FORMAT_FILE, FaceSet
+from .faceset import FORMAT_FILE, MANIFEST_FILE, NOTES_FILE, FaceSet
 from .provenance import CREDIT_FILE, EYES_FILE
 
 
@@ -21,7 +21,7 @@ def is_plain_name(name: str) -> bool:
 
 
 def set_names(study: Study) -> list[str]:
-    return [path.parent.name for path in sorted(study.stimuli.glob("[!.]*/manifest.csv"))]
+    return [path.parent.name for path in sorted(study.stimuli.glob(f"[!.]*/{MANIFEST_FILE}"))]
 
 
 def set_folder(study: Study, name: str, existing: bool = False) -> Path:
@@ -41,10 +41,8 @@ def why_protected(study: Study, name: str, photographs: bool = False) -> str | N
         return None
     if not (folder / FORMAT_FILE).is_file():
         return "was not made by 'facespace stimuli'"
-    tables = (file.name for file in sorted(folder.glob("[!.~]*")) if file.suffix.lower() in TABLE_SUFFIXES)
-    if added := [
-        name for name in tables if name not in ("manifest.csv", "notes.txt", EYES_FILE, CREDIT_FILE)
-    ]:
+    tables = {file.name for file in folder.glob("[!.~]*") if file.suffix.lower() in TABLE_SUFFIXES}
+    if added := sorted(tables - {MANIFEST_FILE, NOTES_FILE, EYES_FILE, CREDIT_FILE}):
         return f"holds {listing(added, 3)}, which 'facespace stimuli' did not make"
     return "holds prepared photographs" if photographs and not FaceSet.load(folder).generated else None
 

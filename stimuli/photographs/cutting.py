@@ -17,11 +17,9 @@ USUAL_BROWS, ABOVE_BROWS = 0.45, 0.12  # how high they reach, and the least fore
 HAIR_DARKNESS = 0.55  # of the skin's grey level
 HAIR_GRAIN = 0.07  # the mean step in log grey level between pixels that are a fiftieth apart
 STRAY, FRINGE = 0.004, 0.04  # areas of hair: what a dome may leave in view, and what is worth a note
-BACKDROP_SHADE, BACKDROP_TINT = (
-    40,
-    13,
-)  # how far a backdrop may stray in level, and between red, green and blue
-EAR_LOBES = 1.0
+BACKDROP_SHADE = 40  # how far a backdrop may stray in level
+BACKDROP_TINT = 13  # and between red, green and blue
+EAR_LOBES = 1.0  # below the eyes
 INNER_OVAL = (0.42, 0.93, 1.2)  # its centre below the eyes, half its width and half its height
 
 

@@ -12,7 +12,7 @@ from ...common.errors import listing
 from ...common.parallel import on_all_cores
 from ...protocols.image_formats import ImageFormat
 from ..images import ImageError, read_colour, read_grey
-from ..processing.align import align
+from ..processing.align import align, eye_distance
 from ..processing.luminance import equate_contrast
 from ..processing.mask import meets_frame
 from ..storage import Portrait
@@ -91,15 +91,9 @@ def _read(
     if not (image_format.mask or image_format.colour):
         return read_grey(path), points
     # Most of a photograph lies outside the frame however that is tilted, and would be shrunk for nothing.
-    (cos, sin), middle = (
-        abs(points[1] - points[0]) / np.hypot(*(points[1] - points[0])),
-        points[:2].mean(axis=0),
-    )
-    across, up, down = (
-        0.7 * image_format.width,
-        image_format.eye_row,
-        image_format.height - image_format.eye_row,
-    )
+    (cos, sin), middle = abs(points[1] - points[0]) / eye_distance(points), points[:2].mean(axis=0)
+    across, up = 0.7 * image_format.width, image_format.eye_row
+    down = image_format.height - up
     wide = across * cos + max(up, down) * sin
     box = 1.05 * np.array([[-wide, -up - across * sin], [wide, down + across * sin]])
     photo = read_colour(path)

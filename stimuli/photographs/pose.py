@@ -10,9 +10,7 @@ from ...protocols.image_formats import PRESETS, ImageFormat
 from ..processing.align import eye_distance
 from ..processing.outline import outline_of
 
-TURNED = (
-    0.09  # of a face's length: how far its eyes lie to one side of its outline's middle, at about 12 degrees
-)
+TURNED = 0.09  # how far the eyes lie aside of the outline's middle at about 12 degrees, in face lengths
 USUAL_LENGTH = 1.8  # from eyes to chin, in eye distances
 MAX_TURN = 50  # degrees, beyond which the far eye is behind the nose
 CLOSER = 0.85  # than in the person's other photographs, for eyes that come with no outline

@@ -67,11 +67,8 @@ def prepare_set(
     usable = rows[~rows["file"].isin(faults)]
     points = [located[file].points for file in usable["file"]]
     by_file, unframed, framing_notes = portraits_of(source, usable, points, image_format)
-    faults, usable, portraits = (
-        faults | unframed,
-        usable[usable["file"].isin(by_file)],
-        list(by_file.values()),
-    )
+    faults |= unframed
+    usable, portraits = usable[usable["file"].isin(by_file)], list(by_file.values())
     if usable.empty or (faults and not skip_bad):
         mend = "" if usable.empty else " Mend these, or leave them out with --skip-bad."
         found = [*_listed(faults), *notes, *_missing_expressions(rows, image_format)]
@@ -81,10 +78,8 @@ def prepare_set(
         raise FacespaceError("\n- ".join([opening, *found]))
     portraits = with_equal_contrast(portraits, image_format) if image_format.equate_contrast else portraits
     made, average_notes = averages(portraits, image_format)
-    notes = (
-        [f"Left out: {line}" for line in _listed(faults)] + notes + _missing_expressions(usable, image_format)
-    )
-    notes += framing_notes + average_notes
+    notes = [f"Left out: {line}" for line in _listed(faults)] + notes
+    notes += _missing_expressions(usable, image_format) + framing_notes + average_notes
     with replacing(folder, keep_old) as new:
         write_set(new, portraits + made, image_format, notes)
         write_table(_eye_table(usable, located), new / EYES_FILE)
@@ -126,12 +121,10 @@ def _locate_all(
 
 
 def _conflicts(rows: pd.DataFrame) -> Faults:
-    people = rows.groupby("face")
+    people, twice = rows.groupby("face"), rows.duplicated(["face", "expression"], keep=False)
     checks = {
         "has the face and expression of another photograph. Keep one, or tell them apart by a view, "
-        "lighting, day or label in --table or --pattern.": rows.duplicated(
-            ["face", "expression"], keep=False
-        ),
+        "lighting, day or label in --table or --pattern.": twice,
         "has the face ID of someone of another group or sex. Give each person their own.": (
             (people["group"].transform("nunique") > 1) | (people["sex"].transform("nunique") > 1)
         ),

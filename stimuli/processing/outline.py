@@ -14,14 +14,15 @@ class Scheme:
 _PSYCHOMORPH = Scheme(
     [*range(71, 83)], [109, 110, 111, *range(125, 134), 114, 113, 112, *range(144, 133, -1)]
 )
+_GENERATED = Scheme(
+    [*range(84, 91), *range(112, 119)], [*range(61, 70), *range(58, 50, -1), *range(132, 125, -1)]
+)
 # By how many landmarks there are.
 SCHEMES = {
     179: _PSYCHOMORPH,
     189: _PSYCHOMORPH,  # WebMorph's FRL template, which adds ten points
     478: Scheme([65, 68, 107, 295, 298, 336], None),  # the finder's mesh, whose own rim a turned cheek hides
-    140: Scheme(
-        [*range(84, 91), *range(112, 119)], [*range(61, 70), *range(58, 50, -1), *range(132, 125, -1)]
-    ),  # generated
+    140: _GENERATED,
 }
 
 

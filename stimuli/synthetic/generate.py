@@ -26,6 +26,7 @@ SETS = ("faces-1994", "faces-2004")
 MASKED = PRESETS["masked"].model_copy(
     update={"width": 280, "height": 350, "eye_row": 140.0, "eye_distance": 95.0}
 )
+PER_GROUP = 160  # in faces-1994
 ROUNDING = 17  # the step between two of the 1994 format's greys
 SEXES = ("female", "male")
 BARE_FOREHEAD = {"fringe": 0, "temples": 3.0, "hairline": 1.08}  # or a mask's edge would show the haircut
@@ -35,7 +36,7 @@ def generate_sets(
     folder: Path,
     groups: Sequence[str],
     seed: int,
-    per_group: int = 160,
+    per_group: int = PER_GROUP,
     spare: int = 0,
     keep_old: bool = False,
     marks: bool = True,

@@ -59,6 +59,5 @@ def turned(canvas: Canvas, points: np.ndarray, face: Traits, degrees: float) -> 
         return plane.take(left) * (1 - share) + plane.take(left + 1) * share
 
     tint = None if canvas.tint is None else np.stack([resampled(plane) for plane in canvas.tint])
-    return replace(canvas, tone=resampled(canvas.tone), tint=tint), np.column_stack(
-        [moved(*points.T), points[:, 1]]
-    )
+    landmarks = np.column_stack([moved(*points.T), points[:, 1]])
+    return replace(canvas, tone=resampled(canvas.tone), tint=tint), landmarks

@@ -9,9 +9,8 @@ from ...protocols.study import Study
 from ..faceset import FaceSet
 from ..replacing import set_folder, set_names
 from ..study_faces import headers_using
-from .generate import SETS, SEXES, generate_set, generate_sets
+from .generate import PER_GROUP, SETS, SEXES, generate_set, generate_sets
 
-PER_GROUP = 160
 MASKED_PER_GROUP = 48
 
 
