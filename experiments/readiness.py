@@ -11,7 +11,6 @@ from ..data.recording.safe_writes import check_writable
 from ..protocols.display import Display, on_this_booth
 from ..protocols.simulation_parameters import study_observer
 from ..protocols.study import Study
-from ..protocols.tasks.base import KeyedProtocol
 from ..stimuli.study_faces import sharing_face_sets
 from .display.desktop import Monitor, monitor
 from .display.layout import Size, lay_out, views_of
@@ -77,7 +76,7 @@ def check_study(
             setups.append(setup)
             setup.faces.check()
             found.summaries[name] = f"{setup.summary()}. {_round(setup)}"
-            found.cautions += [*setup.cautions(), *_unnamed_keys(setup)]
+            found.cautions += setup.cautions()
             if booth:
                 with found.noting(f"{name}: "):
                     _check_fit(setup, booth)
@@ -92,22 +91,6 @@ def _round(setup: Setup) -> str:
     if setup.conditions == 1:
         return "Any number of people will do."
     return f"A whole counterbalanced round is {setup.conditions} people of one observer group."
-
-
-def _unnamed_keys(setup: Setup) -> Iterator[str]:
-    for settings in setup.protocol.in_every_cell():
-        texts = [str(text) for name, text in settings if name.endswith("instructions")]
-        if (
-            isinstance(settings, KeyedProtocol)
-            and settings.counterbalance_keys
-            and "{keys}" not in "".join(texts)
-        ):
-            yield (
-                f"{setup.name} reverses the answers for half of the people, but its instructions are the "
-                "same "
-                "for all. Write {keys} where they name the keys."
-            )
-            return
 
 
 def _booth(study: Study, stated: Size | None, windowed: bool) -> _Booth:

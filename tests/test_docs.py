@@ -98,7 +98,9 @@ def test_commands(page, study, request):
 def test_the_first_study_from_an_empty_folder(reference, tmp_path):
     people = pd.read_csv(shutil.copy(reference / "london/london_info.csv", tmp_path), dtype=str)
     (tmp_path / "london").mkdir()
-    for face in people.groupby("face_eth").head(13).query("face_eth in ['white', 'black']")["face_id"]:
+    for face in (
+        people.groupby(["face_eth", "face_gender"]).head(5).query("face_eth in ['white', 'black']")["face_id"]
+    ):
         for file in reference.glob(f"london/neutral_front/{face:0>3}_*"):  # a part of the set, for speed
             shutil.copy(file, tmp_path / "london")
     said = ""

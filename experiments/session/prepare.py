@@ -29,6 +29,7 @@ from ..tasks.counterbalancing import Assignment
 from ..visits.allotment import Faces, Met
 from ..visits.met_faces import check_unmet
 from .amend import check_groups, check_unchanged
+from .design_checks import check_images, check_labels, design_cautions
 from .left_out import left_out
 
 
@@ -65,8 +66,10 @@ class Setup:
                         f"excludes names '{other}', which is not a protocol. Did you mean '{meant}'?"
                     )
             check_factor_names(protocol)
+            check_labels(protocol)
             faces = face_set(protocol.stimuli) if face_set else load_face_set(study, protocol.stimuli)
             setup = cls(study, name, tasks.read_tables(protocol, study.root, faces), faces)
+            check_images(setup.protocol, faces)
             setup.stimulus_hashes([row for plan in setup.example_plans for row in plan])
         except FacespaceError as error:
             raise FacespaceError(f"{file}: {error}") from error
@@ -178,6 +181,7 @@ class Setup:
 
     def cautions(self) -> Iterator[str]:
         """What would run, but is probably not what the lab means."""
+        yield from design_cautions(self.name, self.protocol, self.example_plan, self.faces)
         if self.faces.kept_grey:
             yield KEPT_GREY.format(name=self.protocol.stimuli)
         image_format = None if self.faces.generated else self.faces.image_format

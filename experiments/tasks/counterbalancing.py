@@ -66,6 +66,14 @@ class Assignment:
         count = len(self.within)
         return {item: self.within[place % count] for items in strata for place, item in enumerate(items)}
 
+    def sample(self, items: Sequence[T]) -> dict[T, Cell]:
+        """Cells for a few practice items, which show every level of every factor as soon as they can."""
+        levels = {factor: [*dict.fromkeys(cell[factor] for cell in self.within)] for factor in self.within[0]}
+        return {
+            item: {factor: each[place % len(each)] for factor, each in levels.items()}
+            for place, item in enumerate(items)
+        }
+
     def in_blocks(self, rows: list[Row], groups: Sequence[str] = ()) -> list[list[Row]]:
         """The rows of each numbered block: by the blocked factors, and within those by any face groups."""
         blocks = [cell | {"face_group": group} for cell in self.blocks for group in groups] or self.blocks

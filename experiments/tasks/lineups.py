@@ -14,7 +14,7 @@ from ...protocols.tasks.lineups import JOINER, LineupProtocol
 from ...stimuli import labels
 from ..steps import Page, Picture, Step, Trial, with_breaks
 from .counterbalancing import Assignment
-from .selection import check_balance, select_cells, shown_as
+from .selection import select_cells, shown_as
 
 Lineup = tuple[str, ...]
 
@@ -42,8 +42,7 @@ def form_lineups(
     They are of one sex even where the cells are not.
     """
     size, count = protocol.lineup_size, protocol.faces_per_cell or 0
-    check_balance(protocol, "faces_per_cell", count, parts=size)
-    selection = select_cells(protocol, faces, assignment, count)
+    selection = select_cells(protocol, faces, assignment, count, parts=size)
     sex = dict(zip(faces.index, faces["sex"], strict=True))
 
     def cell_of(face: str) -> tuple[str, str]:
@@ -67,7 +66,9 @@ def form_lineups(
             f"practice needs {practice} lineups of {size} faces of one group and sex that the task does not "
             f"use, and the set has {len(practised)}. Use fewer faces in the task, or add some."
         )
-    return Lineups([*chain(*used)], practised, assignment.deal([*used, practised]), selection.group)
+    return Lineups(
+        [*chain(*used)], practised, assignment.deal(used) | assignment.sample(practised), selection.group
+    )
 
 
 def _of_one_sex(faces: list[str], sex: dict[str, str], size: int) -> Iterator[Lineup]:

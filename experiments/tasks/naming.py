@@ -12,7 +12,7 @@ from ...protocols.tasks.naming import TRAINING, NamingPhase, NamingProtocol
 from ..alphabet import alphabetical
 from ..steps import Ask, Judgement, Option, Page, Step, Trial, runs, with_breaks
 from .counterbalancing import Assignment, shuffled
-from .selection import check_balance, picture, select_groups, shown_as
+from .selection import picture, select_groups, shown_as
 
 IN_SETS = ("practice", "training_1", "training_2")
 INTRODUCING = ("practice", "training_1")  # their first cycle shows each face with its name
@@ -30,14 +30,13 @@ def _phases(protocol: NamingProtocol) -> dict[str, NamingPhase]:
 
 
 def plan(protocol: NamingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
-    check_balance(protocol, "faces_per_group", protocol.faces_per_group)
     selection, rng = select_groups(protocol, faces, assignment), assignment.rng
     spare = selection.for_practice(max(protocol.practice.trials, 2) if protocol.practice else 0)
     dealt = shuffled(selection.faces, rng) + spare
     if len(protocol.names) < len(dealt):
         raise FacespaceError(f"names lists {len(protocol.names)} names for {len(dealt)} faces. Add more.")
     names = dict(zip(dealt, protocol.names, strict=False))
-    levels = assignment.deal([*selection.cells, spare])
+    levels = assignment.deal(selection.cells) | assignment.sample(spare)
 
     rows = []
     for phase, settings in _phases(protocol).items():

@@ -11,7 +11,7 @@ from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.rating import RatingProtocol
 from ..steps import Page, Step, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
-from .selection import check_balance, select_cells
+from .selection import select_cells
 from .single_face import group_order, group_orders, judged, order_column, paced_trial
 
 
@@ -24,14 +24,13 @@ def plan(protocol: RatingProtocol, faces: pd.DataFrame, assignment: Assignment) 
     count, shares = protocol.faces_per_cell, protocol.share_among
     if shares > count:
         raise FacespaceError(f"share_among is {shares}, but a cell has {count} faces to share. Lower it.")
-    check_balance(protocol, "faces_per_cell", count, parts=shares)
-    selection = select_cells(protocol, faces, assignment, count)
+    selection = select_cells(protocol, faces, assignment, count, parts=shares)
     turn, share = divmod(assignment.slot, shares)
     order = group_order(protocol, assignment, turn + share)
     sharing = stream(assignment.seed, "shares", turn)
     own = [shuffled(cell, sharing)[share::shares] for cell in selection.cells]
     spare = selection.for_practice(protocol.practice.trials if protocol.practice else 0)
-    levels = assignment.deal([*own, spare])
+    levels = assignment.deal(own) | assignment.sample(spare)
 
     shown = [selection.row("practice", 1, face) | levels[face] for face in shuffled(spare, assignment.rng)]
     rated = [selection.row("rating", 1, face) | levels[face] for face in selection.faces if face in levels]

@@ -12,7 +12,7 @@ from ...protocols.tasks.recognition import RecognitionProtocol
 from ...stimuli import labels
 from ..steps import Countdown, Page, Step, Trial, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
-from .selection import check_balance, picture, select_cells, shown_as
+from .selection import picture, select_cells, shown_as
 from .single_face import group_order, group_orders, judged, order_column, paced_trial
 
 
@@ -22,8 +22,7 @@ def conditions(protocol: RecognitionProtocol, groups: tuple[str, ...]) -> int:
 
 def plan(protocol: RecognitionProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
     """Each run of 2 x groups slots takes both lists of one pair through every block order."""
-    check_balance(protocol, "faces_per_cell", protocol.faces_per_cell, parts=2)
-    selection = select_cells(protocol, faces, assignment, protocol.faces_per_cell)
+    selection = select_cells(protocol, faces, assignment, protocol.faces_per_cell, parts=2)
     turn, side = divmod(assignment.slot, 2)
     pair = turn // group_orders(protocol, assignment.groups) % protocol.list_pairs
     order = group_order(protocol, assignment, turn + side)  # so that two people differ in list and in order
@@ -33,7 +32,8 @@ def plan(protocol: RecognitionProtocol, faces: pd.DataFrame, assignment: Assignm
 
     rng = assignment.rng
     spare = shuffled(selection.for_practice(protocol.practice.trials), rng) if protocol.practice else []
-    levels = assignment.deal(cell[half::2] for cell in (*mixed, spare) for half in (0, 1))
+    levels = assignment.deal(cell[half::2] for cell in mixed for half in (0, 1))
+    levels |= assignment.sample(spare[::2]) | assignment.sample(spare[1::2])
     learnt = {
         face: {"study_image": labels.expression(protocol.at(cell).study_image)}
         for face, cell in levels.items()

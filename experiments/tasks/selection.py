@@ -38,8 +38,13 @@ class Selection:
         return self.spare[:count]
 
 
-def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment, count: int) -> Selection:
-    """`count` faces from each cell of group x sex: the same ones for every protocol of a study."""
+def select_cells(
+    protocol: Protocol, faces: pd.DataFrame, assignment: Assignment, count: int, parts: int = 1
+) -> Selection:
+    """`count` faces from each cell of group x sex: the same ones for every protocol of a study.
+
+    Each of a cell's `parts`, such as its old and its new faces, must divide evenly among the within cells.
+    """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
     cells = {
         f"{group} {sex}".strip(): shuffled(
@@ -49,14 +54,21 @@ def select_cells(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment
         for group in assignment.groups
         for sex in sexes or [""]
     }
-    return _select(protocol, faces, assignment, cells, count, "faces_per_cell")
+    return _select(protocol, faces, assignment, cells, count, "faces_per_cell", parts)
 
 
-def select_groups(protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment) -> Selection:
-    """The first `faces_per_group` faces of each group, and its average if the protocol asks."""
+def select_groups(
+    protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment, dealt: bool = True
+) -> Selection:
+    """The first `faces_per_group` faces of each group, and its average if the protocol asks.
+
+    Unless it is the faces that are `dealt` to the within cells, they need not divide evenly.
+    """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
     cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
-    selection = _select(protocol, faces, assignment, cells, protocol.faces_per_group, "faces_per_group")
+    selection = _select(
+        protocol, faces, assignment, cells, protocol.faces_per_group, "faces_per_group", int(dealt)
+    )
     if not protocol.averages:
         return selection
     averages = {group: _candidates(faces, group, sexes, average=True) for group in cells}
@@ -85,6 +97,7 @@ def _select(
     cells: dict[str, list[str]],
     count: int,
     key: str,
+    parts: int,
 ) -> Selection:
     listed, unusable = set(protocol.faces), assignment.met | assignment.lacking
     cells = {name: [face for face in cell if face not in unusable] for name, cell in cells.items()}
@@ -92,11 +105,15 @@ def _select(
         name: [f for f in cell if f in listed] if listed else cell[:count] for name, cell in cells.items()
     }
     taken = {face for cell in used.values() for face in cell}
+    most = min(len(cell) for cell in (used if listed else cells).values())
+    _check_balance(protocol, key, count, parts, most)
     if odd := [f"{len(cell)} in '{name}'" for name, cell in used.items() if len(cell) != count]:
+        step = max(parts * len(cells_of(protocol.within)), 1)
+        lower = f"Lower {key} to {most - most % step}" if most >= step else f"Lower {key}"
         source = "faces lists" if listed else f"'{protocol.stimuli}' has only"
         raise FacespaceError(
             f"{key} is {count}, but {source} {listing(odd)}.{_left_out(protocol, assignment)} "
-            f"{'Change' if listed else 'Lower'} {key}, add faces, "
+            f"{f'Change {key}' if listed else lower}, add faces, "
             f"or change sexes. The set's groups are {listing(faces['group'].unique())}, "
             "and face_groups in study.yaml says which are used."
         )
@@ -114,15 +131,15 @@ def _select(
     return Selection([*used.values()], [face for *_, face in spare], group)
 
 
-def check_balance(protocol: Protocol, key: str, count: int, parts: int = 1) -> None:
-    """Refuse a number of faces that cannot be dealt evenly, in each of its parts, to the within cells."""
+def _check_balance(protocol: Protocol, key: str, count: int, parts: int, most: int) -> None:
     step = parts * len(cells_of(protocol.within))
-    if protocol.within and count % step:
+    if protocol.within and step and count % step and count <= most:
         design = " x ".join(f"{len(levels)} levels of {factor}" for factor, levels in protocol.within.items())
-        near = " or ".join(str(n) for n in (count - count % step, count - count % step + step) if n)
+        near = [str(n) for n in (count - count % step, count - count % step + step) if 0 < n <= most]
+        mend = f"Make it {' or '.join(near)}" if near else f"The smallest cell has {most}, so add faces"
         raise FacespaceError(
             f"The design cannot be balanced: {key} is {count}, and {design} need a multiple of {step}. "
-            f"Make it {near}."
+            f"{mend}."
         )
 
 

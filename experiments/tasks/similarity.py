@@ -23,7 +23,7 @@ def conditions(protocol: SimilarityProtocol, groups: tuple[str, ...]) -> int:
 
 def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
     """Each run of `share_among` slots rates every pair once."""
-    selection = select_groups(protocol, faces, assignment)
+    selection = select_groups(protocol, faces, assignment, dealt=False)
     pairs = list(combinations(selection.faces, 2))
     if protocol.share_among > len(pairs):
         raise FacespaceError(
@@ -37,7 +37,7 @@ def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignme
     kinds = defaultdict(list)
     for left, right in pairs:
         kinds[selection.group[left], selection.group[right]].append((left, right))
-    levels = assignment.deal([*kinds.values(), practised])
+    levels = assignment.deal(kinds.values()) | assignment.sample(practised)
 
     def rows(phase: str, pairs: list[tuple[str, str]]) -> Iterator[Row]:
         rng = assignment.rng

@@ -1,7 +1,8 @@
 """What facespace needs to know of a task. No other code asks for a task by its name."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
@@ -45,6 +46,13 @@ class Scale(NamedTuple):
     def sides(self) -> tuple[str, ...]:
         """The two words of a detection task, with that for the lower half of its scale first."""
         return tuple(self.kind.split("/")) if "/" in self.kind else ()
+
+    def is_reversed(self, labels: Sequence[str]) -> bool:
+        """Whether a detection task's labels plainly run the wrong way, such as from new to old."""
+        first, last = (
+            {*re.findall(r"\w+", label.casefold())} & {*self.sides} for label in (labels[0], labels[-1])
+        )
+        return bool(self.sides) and (first, last) == ({self.sides[1]}, {self.sides[0]})
 
     @property
     def needs(self) -> str:

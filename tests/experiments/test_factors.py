@@ -319,3 +319,41 @@ def test_a_table_of_faces_as_a_spreadsheet_saves_it_and_a_factor_named_as_a_colu
     edit(root / "protocols/recognition.yaml", faces=[], between={"duration": {"a": {}, "b": {}}})
     with pytest.raises(FacespaceError, match="'duration' is one already"):
         Setup.load(Study.open(root), "recognition")
+
+
+def test_a_short_practice_shows_every_level():
+    within = INVERSION | {"pause": {"short": {}, "long": {"blank": 9}}}
+    design = protocol(
+        "recognition", faces_per_cell=8, within=within, practice={"trials": 4, "before": "", "after": ""}
+    )
+    for slot, studied in product(range(4), (0, 1)):
+        rows = [row for row in plan(design, slot) if row["phase"] == "practice" and row["studied"] == studied]
+        assert all({row[factor] for row in rows} == {*levels} for factor, levels in design.factors.items())
+
+
+@pytest.mark.parametrize(
+    ("count", "advice"), [(54, "Make it 48 or 56"), (60, r"Make it 56\."), (70, "to 56,")]
+)
+def test_only_counts_that_the_set_can_fill_are_advised(count, advice):
+    within = INVERSION | {"pause": {"short": {}, "long": {}}}
+    with pytest.raises(FacespaceError, match=advice):
+        plan(protocol("recognition", faces_per_cell=count, within=within))
+
+
+def test_slips_that_would_run_are_refused_or_named(tmp_path):
+    file = (root := small_study(tmp_path / "study")) / "protocols/recognition.yaml"
+
+    def said(**changes):
+        file.write_text(protocol_text("recognition", short=True), encoding="utf-8")
+        edit(file, **changes)
+        try:
+            return " ".join(Setup.load(Study.open(root), "recognition").cautions())
+        except FacespaceError as error:
+            return str(error)
+
+    assert said() == said(labels=["Old (not new)", "new"]) == said(sexes=["male"], faces_per_cell=2) == ""
+    assert "labels run from new to old" in said(labels=["sure NEW", "", "", "sure old"])
+    assert "no photographs with the label 'laughing'. It has neutral" in said(study_image="laughing")
+    assert "women are 2 of 2 in A, 0 of 2 in B" in said(sexes=[], faces=["A001", "A003", "B002", "B004"])
+    assert "only 2 scored trials" in said(sexes=[], faces_per_cell=4, within=INVERSION)
+    assert "Write {keys}" in said(counterbalance_keys=True, test_instructions="Press 1 for old.")
