@@ -27,13 +27,14 @@ from .own_group import (
     PERSON,
     Compared,
     advantage_result,
-    against_chance,
     below_chance,
     by_lineup,
     compare_each,
+    within_lineups_df,
 )
 
 TITLE, TASK = "Choice", "choice"
+RATES = 2  # in a comparison: each face group's accuracy
 
 
 def _pooled_d_prime(cells: Cells) -> Scored:
@@ -56,7 +57,7 @@ def stages(data: Dataset) -> list[Result]:
     if TASK not in data.trials:
         return []
     trials = data.task(TASK)
-    believed = by_lineup(trials[~trials["observer_group"].isin(_below_chance(data))])
+    believed = by_lineup(trials[~trials["observer_group"].isin(data.shared(_below_chance))])
     first, *details = noting_pooled([attempt(TITLE, _advantage_stage, data), *_details(trials)], data, TASK)
     if believed.empty:
         return [first, *details]
@@ -120,14 +121,12 @@ def _advantage_stage(title: str, data: Dataset) -> Result:
 
 def _below_chance(data: Dataset) -> dict[str, str]:
     trials = data.task(TASK)
-    tests = against_chance(trials, trials["correct"] - 1 / trials["alternatives"])
-    return below_chance(
-        tests, "Check that 'correct' is 1 for a right choice, and that 'alternatives' is given."
-    )
+    cause = "Check that 'correct' is 1 for a right choice, and that 'alternatives' is given."
+    return below_chance(trials, trials["correct"] - 1 / trials["alternatives"], cause)
 
 
 def _compare_each(data: Dataset) -> tuple[list[Compared], list[Finding]]:
-    return compare_each(by_lineup(data.task(TASK)), _compare, _below_chance(data))
+    return compare_each(by_lineup(data.task(TASK)), _compare, data.shared(_below_chance))
 
 
 def _compare(trials: pd.DataFrame, observers: str, own: str, other: str) -> Compared:
@@ -147,7 +146,11 @@ def _compare(trials: pd.DataFrame, observers: str, own: str, other: str) -> Comp
     choices = Choices(right.to_numpy(), answered.to_numpy(), faces.get_level_values(0) == own)
     named = min(choices.own.sum(), (~choices.own).sum()) * (trials["face"] != "").all()
     contrasts = over_people("accuracy", other, tuple(choices.accuracies.T), choices.advantage(), named)
-    contrasts = [each for each in contrasts if each.over != BOTH or named >= FEWEST_FACES]
+    contrasts = [
+        within_lineups_df(each, len(faces), RATES)
+        for each in contrasts
+        if each.over != BOTH or named >= FEWEST_FACES
+    ]
     alternatives = int(trials["alternatives"].mode().iloc[0])
     effects = {"accuracy": choices.advantage(), "pooled_d_prime": choices.pooled_advantage(alternatives)}
     return Compared(observers, own, other, len(right), faces, contrasts[0], contrasts, effects)

@@ -27,21 +27,22 @@ from .own_group import (
     PERSON,
     Compared,
     advantage_result,
-    against_chance,
     below_chance,
     by_lineup,
     compare_each,
-    one_test,
+    stated_test,
+    within_lineups_df,
 )
 
 TITLE, TASK = "Matching", "matching"
+RATES = 4  # in a comparison: each face group's hits and false alarms
 
 
 def stages(data: Dataset) -> list[Result]:
     if TASK not in data.trials:
         return []
     trials = data.shared(_as_detection)
-    believed = by_lineup(trials[~trials["observer_group"].isin(_below_chance(data))])
+    believed = by_lineup(trials[~trials["observer_group"].isin(data.shared(_below_chance))])
     first, *details = noting_pooled([attempt(TITLE, _advantage_stage, data), *_details(data)], data, TASK)
     if believed.empty:
         return [first, *details]
@@ -121,9 +122,9 @@ def _below_chance(data: Dataset) -> dict[str, str]:
     trials = data.shared(_as_detection)
     # Hits less false alarms, which is 0 for any bias, however many of the pairs are of one person.
     share = trials["studied"].groupby(trials["participant"]).transform("mean")
-    tests = against_chance(trials, trials["said_old"] * (trials["studied"] - share))
     return below_chance(
-        tests,
+        trials,
+        trials["said_old"] * (trials["studied"] - share),
         "Most likely the scale is read the wrong way round: here 1 means certain same. Import the table with "
         "'reversed: true' under 'scale' in its map, and check that 'same' is 1 for a pair of one person.",
     )
@@ -131,7 +132,7 @@ def _below_chance(data: Dataset) -> dict[str, str]:
 
 def _compare_each(data: Dataset) -> tuple[list[Compared], list[Finding]]:
     by_pair = partial(_compare, data.options.recognition.rate_correction)
-    return compare_each(by_lineup(data.shared(_as_detection)), by_pair, _below_chance(data))
+    return compare_each(by_lineup(data.shared(_as_detection)), by_pair, data.shared(_below_chance))
 
 
 def _compare(correction: Correction, trials: pd.DataFrame, observers: str, own: str, other: str) -> Compared:
@@ -142,7 +143,10 @@ def _compare(correction: Correction, trials: pd.DataFrame, observers: str, own: 
             score.measure + "_with_guesses" * score.guessing: c.answers.measured(score).effects
             for score in (*c.scored, Score(POOLED_D_PRIME))
         }
-        return Compared(observers, own, other, c.people, c.faces, c.leading, contrasts, scores)
+        leading, *contrasts = (
+            within_lineups_df(each, len(c.faces), RATES) for each in (c.leading, *contrasts)
+        )
+        return Compared(observers, own, other, c.people, c.faces, leading, contrasts, scores)
     raise CannotAnalyseError(
         f"No {observers_named(observers)} answered same and different pairs of both {own} and {other}."
     )
@@ -161,7 +165,7 @@ def _bias(c: Compared) -> Finding:
         f"showed no reliable difference in bias between their own group's faces and {c.other} faces",
         "cannot be tested for a difference in bias, which needs two people whose differences vary",
         f": C {number(contrast.first)} for {c.own} faces and {number(contrast.second)} for {c.other} faces"
-        + one_test(contrast),
+        + stated_test(contrast),
     )
     about = {"observer_group": c.observer_group, "measure": "criterion"}
     return tested("response_bias", contrast.test, claim, 0, **about)

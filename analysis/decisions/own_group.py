@@ -1,7 +1,7 @@
 """What choice and matching share: own-group faces against others, and the words for the result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,7 +11,7 @@ from ...protocols.own_groups import own_groups
 from ..findings import Claim, Finding, direction, no_basis, tested
 from ..group_interaction import Side, crossover_finding, interaction, interaction_finding, opposed
 from ..results import Result, filled
-from ..stats.basic import TTest, jointly, paired_t
+from ..stats.basic import JointTest, TTest, jointly, paired_t
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE, Contrast, Effects
 from ..wording import apa, interval, label, number, observers_named
 
@@ -50,11 +50,11 @@ def by_lineup(trials: pd.DataFrame) -> pd.DataFrame:
 def compare_each(
     trials: pd.DataFrame,
     compare: Callable[[pd.DataFrame, str, str, str], Compared],
-    turned: Mapping[str, str],
+    at_fault: Mapping[str, str],
 ) -> tuple[list[Compared], list[Finding]]:
-    """Every comparison that can be made, and why any other cannot. `turned` has the groups below chance."""
-    compared, causes = [], [*turned.items()]
-    for observers, theirs in trials[~trials["observer_group"].isin(turned)].groupby("observer_group"):
+    """Every comparison that can be made, and why any other cannot. `at_fault` has those below chance."""
+    compared, causes = [], [*at_fault.items()]
+    for observers, theirs in trials[~trials["observer_group"].isin(at_fault)].groupby("observer_group"):
         observers, stated, seen = str(observers), theirs["own_group"].iloc[0], {*theirs["face_group"]}
         if len(seen) > 1 and not stated:
             why = (
@@ -67,28 +67,43 @@ def compare_each(
         for other in sorted(seen - {*own}) if len(own) == 1 and own[0] in seen else ():
             try:
                 pair = theirs[theirs["face_group"].isin([*own, other])]
+                _require_lineups(pair, observers)
                 compared.append(compare(pair, observers, own[0], other))
             except CannotAnalyseError as error:
                 causes.append((observers, str(error)))
     return compared, [no_basis("own_group_advantage", why, observer_group=who) for who, why in causes]
 
 
-def against_chance(trials: pd.DataFrame, margins: pd.Series) -> dict[str, TTest]:
-    """For each observer group, the test over people of `margins`, whose mean is 0 for one who guesses."""
+def _require_lineups(trials: pd.DataFrame, observers: str) -> None:
+    counts = trials.groupby("face_group")["face"].nunique()
+    if counts.min() < FEWEST_FACES and (trials["face"] != "").all():
+        raise CannotAnalyseError(
+            f"An advantage cannot be told from an easy lineup with under {FEWEST_FACES} lineups or faces in "
+            f"a face group, and the {observers_named(observers)} saw {counts.min()} of {counts.idxmin()}."
+        )
+
+
+def within_lineups_df(contrast: Contrast, lineups: int, rates: int) -> Contrast:
+    """With no more df than the lineups have left, once so many `rates` have been found from them.
+
+    A few lineups often differ little by luck, and Satterthwaite's df would then take the faces as fixed.
+    """
+
+    def limited(test: TTest) -> TTest:
+        test = replace(test, df=min(test.df, lineups - rates))
+        return replace(test, others=(*map(limited, test.others),)) if isinstance(test, JointTest) else test
+
+    return replace(contrast, test=limited(contrast.test)) if contrast.over == BOTH else contrast
+
+
+def below_chance(trials: pd.DataFrame, margins: pd.Series, likely_cause: str) -> dict[str, str]:
+    """A sentence for each observer group whose `margins` are reliably under 0, which is a guesser's mean."""
     people = margins.groupby([trials[column] for column in PERSON]).mean().dropna()
     return {
-        str(observers): paired_t(values)
+        str(observers): f"The {observers_named(str(observers))} are reliably below chance, so no finding is "
+        f"stated. {likely_cause}"
         for observers, values in people.groupby("observer_group")
-        if len(values) > 1
-    }
-
-
-def below_chance(tests: Mapping[str, TTest], likely_cause: str) -> dict[str, str]:
-    return {
-        observers: f"The {observers_named(observers)} are reliably below chance, so no finding is stated. "
-        + likely_cause
-        for observers, test in tests.items()
-        if direction(test) == -1
+        if len(values) > 1 and direction(paired_t(values)) == -1
     }
 
 
@@ -133,7 +148,7 @@ def advantage_result(
     )
 
 
-def one_test(contrast: Contrast) -> str:
+def stated_test(contrast: Contrast) -> str:
     """The end of a sentence that gives two means."""
     if direction(contrast.test) is None:
         return "."
@@ -150,7 +165,7 @@ def _advantage(c: Compared, verb: str) -> Finding:
         f"showed no reliable difference between {own} and {other}",
         "cannot be tested for an advantage, which needs two people whose differences vary",
         f": {label(leading.measure)} {number(leading.first)} for {c.own} faces and {number(leading.second)} "
-        f"for {other}{one_test(leading)}",
+        f"for {other}{stated_test(leading)}",
     )
     about = {"observer_group": c.observer_group, "measure": leading.measure}
     return tested("own_group_advantage", leading.test, claim, 1, **about)
@@ -202,7 +217,10 @@ def _described(means: pd.DataFrame, measures: Sequence[str]) -> Iterator[str]:
 def _choices(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str]:
     if any(c.leading.over == BOTH for c in compared):
         lineups = ", with the faces that were shown together counting as one" * any(trials["lineup"])
-        yield f"Face groups were compared by a test that takes both people and faces as samples{lineups}."
+        yield (
+            f"Face groups were compared by a test that takes both people and faces as samples{lineups}. Its "
+            "df were at most the number of faces, less the number of rates that were compared."
+        )
     if any("roc_area" in c.scores for c in compared):
         yield "A difference was claimed only where both the observed and the fitted ROC area showed it."
 
@@ -217,9 +235,8 @@ def _cautions(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[st
     )
     if any(c.leading.over != BOTH for c in compared):
         yield (
-            f"Not every trial names its face, or a group has under {FEWEST_FACES} faces or lineups, so the "
-            "test takes the faces as fixed. It speaks of these faces only, and its p is too small for a "
-            "claim about faces at large. Add a column 'face' if there is none."
+            "Not every trial names its face, so the test takes the faces as fixed. It speaks of these faces "
+            "only, and its p is too small for a claim about faces at large. Add a column 'face'."
         )
     unanswered = trials["correct"].isna().groupby([trials[column] for column in CELL]).mean().max()
     if compared and unanswered > MOST_UNANSWERED:

@@ -117,6 +117,21 @@ def test_a_few_easy_lineups_are_no_advantage(saved):
     assert verdicts == ["not shown", "supported"]
 
 
+@pytest.mark.parametrize(("task", "df"), [("choice", 6), ("matching", 4)])
+def test_few_lineups_that_happen_to_be_alike_give_few_df_and_two_give_no_basis(saved, task, df):
+    """Satterthwaite's df would be about 29, and claim an advantage in 8% of null studies."""
+    table = answered(task, 0.8, 0.7, faces=16, people=30)
+    number = table["face"].str[1:].astype(int)
+    tests, two = (
+        analyze(saved(table.assign(lineup=table["face_group"] + (number // size).astype(str))))
+        for size in (4, 8)
+    )
+    assert f"over people and faces, t({df})" in finding(tests, "own_group_advantage")["text"]
+    assert tests.tables[f"{task}_tests"].groupby("over")["df"].max().tolist() == [29, df]
+    found = finding(two, "own_group_advantage")
+    assert found["verdict"] == "no basis" and "under 3 lineups" in found["text"]
+
+
 def test_accuracy_is_not_compared_between_lineups_of_two_sizes(saved):
     table = answered("choice", 0.76, 0.55)
     found = finding(

@@ -8,10 +8,18 @@ import sys
 
 import numpy as np
 
+from facespace.analysis.decisions.choice import RATES as CHOICE_RATES
+from facespace.analysis.decisions.matching import RATES as MATCHING_RATES
+from facespace.analysis.decisions.own_group import within_lineups_df
 from facespace.analysis.models.forced_choice import Choices
 from facespace.analysis.recognition.answers import Answers
 from facespace.analysis.stats.basic import jointly, paired_t
-from facespace.analysis.stats.contrasts import over_people_and_faces
+from facespace.analysis.stats.contrasts import BOTH, Contrast, over_people_and_faces
+
+
+def leading_p(effects, rates):
+    contrast = Contrast("", "", BOTH, 0, 0, jointly(*map(over_people_and_faces, effects)))
+    return within_lineups_df(contrast, effects[0].deviations.shape[1], rates).test.p
 
 
 def sensitivity(rng, people, lineups, lineup_sd):
@@ -24,7 +32,7 @@ def choice(rng, people, lineups, lineup_sd, alternatives=3):
     felt[..., 0] += sensitivity(rng, people, lineups, lineup_sd)
     right = felt.argmax(axis=-1) == 0
     effects = Choices(right, np.ones(right.shape), np.arange(2 * lineups) < lineups).advantage()
-    return over_people_and_faces(effects).p, paired_t(effects.values).p
+    return leading_p([effects], CHOICE_RATES), paired_t(effects.values).p
 
 
 def matching(rng, people, lineups, lineup_sd, points):
@@ -35,14 +43,14 @@ def matching(rng, people, lineups, lineup_sd, points):
     own, starts = np.arange(8 * lineups) < 4 * lineups, np.arange(0, 8 * lineups, 4)
     answers = Answers(1.0 * (felt > 0), rating, points, same, np.full(same.shape, True), own, starts=starts)
     scores = [answers.measured(score).effects for score in answers.scores(answers.rated)]
-    return jointly(*map(over_people_and_faces, scores)).p, paired_t(scores[0].values).p
+    return leading_p(scores, MATCHING_RATES), paired_t(scores[0].values).p
 
 
 if __name__ == "__main__":
     studies, rng = int(sys.argv[1]), np.random.default_rng(1)
     print("task, people, lineups a group, their SD: over people and faces; over people alone")
     for name, task, *options in ("choice", choice), ("yes/no", matching, 2), ("ratings", matching, 6):
-        for design in (12, 8, 0), (30, 4, 0.5), (30, 8, 0.5), (30, 24, 0.5):
+        for design in (30, 3, 0.5), (30, 4, 0.5), (30, 8, 0.5), (30, 24, 0.5):
             both, people = (np.array([task(rng, *design, *options) for _ in range(studies)]) < 0.05).mean(
                 axis=0
             )
