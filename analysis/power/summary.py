@@ -105,7 +105,7 @@ def outcomes(groups: Sequence[Scores], tests: Sequence[Weights], by_cell: bool) 
 
 def _weighed(groups: Sequence[Summary], weights: np.ndarray) -> tuple[list[Summary], np.ndarray]:
     """Without the groups that a test is not about."""
-    used = np.flatnonzero(weights.any(axis=0))
+    used = np.flatnonzero(weights.any(axis=0)).tolist()
     return [groups[place] for place in used], weights[:, used]
 
 
