@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from .errors import FacespaceError, listing, suggest
 from .text import decode, read_bytes
@@ -38,6 +38,12 @@ def placeholder(allowed: str) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+def mistake_at(place: Place, message: str) -> ValidationError:
+    """For a check of several settings to raise, so that the message has the line of the one to mend."""
+    problem = InitErrorDetails(type="value_error", loc=place, input="", ctx={"error": message})
+    return ValidationError.from_exception_data("settings", [problem])
 
 
 Distinct = AfterValidator(_distinct)

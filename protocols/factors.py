@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from ..common.errors import listing, suggest
-from ..common.settings import Name, Names, Place, Settings
+from ..common.settings import Name, Names, Place, Settings, mistake_at
 
 MAX_CELLS = 64
 
@@ -79,18 +79,22 @@ class FactorialSettings(Settings):
     @model_validator(mode="after")
     def _check_factors(self) -> Self:
         for factor in self.within.keys() & self.between.keys():
-            raise _at(("between", factor), "this is also a within factor. Rename or remove one")
+            raise mistake_at(("between", factor), "this is also a within factor. Rename or remove one")
         for factor in set(self.blocked) - self.within.keys():
-            raise _at(("blocked",), f"'{factor}' is not a within factor. {suggest(factor, self.within)}")
+            raise mistake_at(
+                ("blocked",), f"'{factor}' is not a within factor. {suggest(factor, self.within)}"
+            )
         if (count := prod(map(len, self.factors.values()))) > MAX_CELLS:
             raise ValueError(f"the factors' levels make {count} cells, and {MAX_CELLS} is the limit")
         for one, other in combinations(self.factors, 2):
             for setting in set(self.varied_by(one)) & set(self.varied_by(other)):
                 raise ValueError(f"the factors {one} and {other} both set {setting}. Make them one factor")
+        if self.factors:  # a mistake that every level would share is not the first level's
+            self._validated({}, ())
         for place, overrides in self._levels():
             for setting in overrides:
                 if reason := self._why_not(setting, place[0] == "within", place[1] in self.blocked):
-                    raise _at((*place, setting), reason)
+                    raise mistake_at((*place, setting), reason)
             typed = self._validated(overrides, place)
             overrides |= {setting: getattr(typed, setting) for setting in overrides}
         # Levels that each suit the other settings may still not suit each other.
@@ -137,12 +141,6 @@ class FactorialSettings(Settings):
                 for each in error.errors()
             ]
             raise ValidationError.from_exception_data("level", problems) from error
-
-
-def _at(place: Place, message: str) -> ValidationError:
-    """A mistake with its own place, and so its own line."""
-    problem = InitErrorDetails(type="value_error", loc=place, input="", ctx={"error": message})
-    return ValidationError.from_exception_data("factors", [problem])
 
 
 def cells(factors: Mapping[str, Any]) -> list[Cell]:

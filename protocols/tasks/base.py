@@ -13,10 +13,12 @@ from ...common.settings import (
     Distinct,
     Name,
     Names,
+    Place,
     PositiveCount,
     PositiveSeconds,
     Seconds,
     Settings,
+    mistake_at,
 )
 from ..design import Presentation
 from ..factors import FactorialSettings, Fixed, PerBlock, PerTrial
@@ -37,9 +39,11 @@ def _key(typed: str) -> str:
 Keys = Annotated[tuple[Annotated[str, AfterValidator(_key)], ...], Distinct]
 
 
-def check_keys(keys: tuple[str, ...], labels: tuple[str, ...]) -> None:
+def check_keys(keys: tuple[str, ...], labels: tuple[str, ...], place: Place = ("keys",)) -> None:
     if keys and len(keys) != len(labels):
-        raise ValueError(f"keys lists {len(keys)} keys for {len(labels)} labels. Give one key for each label")
+        raise mistake_at(
+            place, f"keys lists {len(keys)} keys for {len(labels)} labels. Give one key for each label"
+        )
 
 
 class Texts(Settings):

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from ...common.settings import Seconds
+from ...common.settings import Seconds, mistake_at
 from ..design import Presentation
 from ..factors import Fixed
 from .base import Keys, Labels
@@ -41,8 +41,9 @@ class ChoiceProtocol(LineupProtocol):
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
         if self.keys and not self.trial_list and len(self.keys) != self.alternatives:
-            raise ValueError(
-                f"keys lists {len(self.keys)} keys for {self.alternatives} alternatives. Give one for each"
+            raise mistake_at(
+                ("keys",),
+                f"keys lists {len(self.keys)} keys for {self.alternatives} alternatives. Give one for each",
             )
         return self
 

@@ -50,8 +50,8 @@ class RatingProtocol(PacedProtocol):
 
     @model_validator(mode="after")
     def _check_questions(self) -> Self:
-        for question in self.questions:
-            check_keys(question.keys or self.keys, question.labels)
+        for number, question in enumerate(self.questions):
+            check_keys(question.keys or self.keys, question.labels, ("questions", number))
         if self.block_instructions and self.order == "mixed":
             raise ValueError("with order: mixed, no block has one face group. Remove block_instructions")
         return self

@@ -22,8 +22,14 @@ def protocol(text, **changes):
 def test_levels_that_do_not_suit_each_other_are_refused():
     size, hands = {"three": {}, "four": {"alternatives": 4}}, {"digits": {}, "letters": {"keys": [*"fgh"]}}
     assert protocol(CHOICE, between={"size": size}) and protocol(CHOICE, between={"hands": hands})
-    with pytest.raises(FacespaceError, match="four with letters: keys lists 3 keys for 4 alternatives"):
+    with pytest.raises(FacespaceError, match=r"four with letters.keys: keys lists 3 keys for 4 alternatives"):
         protocol(CHOICE, between={"size": size, "hands": hands})
+
+
+def test_a_mistake_that_all_levels_share_is_named_by_its_own_line():
+    text = "keys: [f, j]\n" + template_named("inversion").protocols(short=False)["recognition"]
+    with pytest.raises(FacespaceError, match="line 1, keys: keys lists 2 keys for 6 labels"):
+        read_protocol(YamlFile(SHIPPED, text))
 
 
 def test_a_list_of_trials_is_not_said_to_rotate_its_levels():
