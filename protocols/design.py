@@ -12,9 +12,9 @@ from ..common.settings import Settings
 from .factors import FactorialSettings, format_factors
 
 T = TypeVar("T")
-_MARK = "presentation"
+PRESENTATION = "presentation"
 
-Presentation = Annotated[T, _MARK]
+Presentation = Annotated[T, PRESENTATION]
 
 
 def design_settings(settings: FactorialSettings) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def _factors(settings: FactorialSettings) -> Iterator[tuple[str, Any]]:
 def _walk(value: Any, place: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, Settings):
         for name, setting in type(value).model_fields.items():
-            plain = _MARK not in setting.metadata and name not in ("within", "between")
+            plain = PRESENTATION not in setting.metadata and name not in ("within", "between")
             if plain and getattr(value, name) != setting.default:
                 yield from _walk(getattr(value, name), f"{place}{name}.")
     elif isinstance(value, tuple) and value and isinstance(value[0], Settings):

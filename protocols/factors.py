@@ -17,11 +17,12 @@ from ..common.errors import listing, suggest
 from ..common.settings import Name, Names, Place, Settings, mistake_at
 
 MAX_CELLS = 64
+FIXED, PER_BLOCK, PER_TRIAL = "fixed", "per block", "per trial"
 
 T = TypeVar("T")
-Fixed = Annotated[T, "fixed"]
-PerBlock = Annotated[T, "per block"]
-PerTrial = Annotated[T, "per trial"]
+Fixed = Annotated[T, FIXED]
+PerBlock = Annotated[T, PER_BLOCK]
+PerTrial = Annotated[T, PER_TRIAL]
 
 Cell = dict[str, str]  # a level of each of some factors
 
@@ -112,15 +113,15 @@ class FactorialSettings(Settings):
         if setting not in fields:
             return f"there is no such setting. {suggest(setting, fields)}"
         marks = fields[setting].metadata
-        if "fixed" in marks:
+        if FIXED in marks:
             return "this cannot vary, since all sessions of a protocol must share it"
-        if not within or "per trial" in marks or (blocked and "per block" in marks):
+        if not within or PER_TRIAL in marks or (blocked and PER_BLOCK in marks):
             return ""
-        if "per block" in marks:
+        if PER_BLOCK in marks:
             return (
                 "this cannot vary from trial to trial. List the factor under blocked, or move it to between"
             )
-        can = listing([name for name, field in fields.items() if "per trial" in field.metadata], 20)
+        can = listing([name for name, field in fields.items() if PER_TRIAL in field.metadata], 20)
         return f"this cannot vary within a person. Move the factor to between, or vary one of {can}"
 
     def _validated(self, overrides: dict[str, Any], place: Place) -> Self:

@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import re
+import runpy
 import shlex
 import shutil
 import typing
@@ -33,7 +34,8 @@ PAGES = {
 }
 USERS_PAGES = sorted(PAGES.keys() - {"adding-a-task.md"})  # that one is run by test_new_task.py
 TUTORIAL = "first-study.md"
-MANUAL = "\n".join(PAGES.values())
+GENERATED = ("commands.md", "settings.md", "columns.md")
+MANUAL = "\n".join(text for name, text in PAGES.items() if name not in GENERATED)
 # These wait for a person or a cluster, or are run by tests of their own. Here their arguments are checked.
 ELSEWHERE = re.compile(r"^(run|console|demo)\b|--display|--scheduler")
 
@@ -201,17 +203,16 @@ def named_in(pages):
     return {part for name in re.findall(r"`([\w.]+):?`", text) for part in name.split(".")}
 
 
-def test_every_column_key_and_function_is_documented():
+def test_every_key_and_function_is_documented():
     assert Header.model_fields.keys() - named_in("data-format") == set()
     assert {*api.__all__} - named_in("analysing") == set()
-    rows = dict(
-        re.findall(
-            r"(?m)^\| `(\w+)` \| [^|]+ \| (.*) \|$", PAGES["data-format.md"].partition("## The JSON")[0]
-        )
-    )
-    assert {name: rows.get(name) for name in all_columns()} == {
-        name: column.meaning for name, column in all_columns().items()
-    }
+
+
+def test_the_generated_pages_are_current():
+    """`python docs/generate.py` writes them again."""
+    pages = runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]()
+    assert pages == {name: PAGES[name] for name in GENERATED}
+    assert all_columns().keys() <= named_in("columns")
 
 
 def test_every_command_and_option_is_documented():
