@@ -47,7 +47,7 @@ def test_it_is_checked_simulated_screened_and_analysed(study):
     assert float(finding["estimate"]) == pytest.approx(trials["correct"].mean() - 0.5)
     assert (finding["protocol"], finding["verdict"]) == ("sorting", "supported")
     page = (study / "results/report.html").read_text(encoding="utf-8")
-    assert finding["text"] in page and "sorting_by_observer.csv" in page and "They sorted 40" in page
+    assert finding["text"] in page and "sorting_by_observer.csv" in page and "Participants sorted 40" in page
     facespace("export", "bids", cwd=study)
     assert "The key for the face's group." in (study / "bids/task-sorting_beh.json").read_text("utf-8")
 
