@@ -1,6 +1,6 @@
 """What the stages are given: the checked trials of the included sessions, and their context."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from ..protocols.analysis_options import AnalysisOptions
 from ..stimuli.faceset import FaceSet
 
 T = TypeVar("T")
+Levels = Mapping[str, Sequence[str]]  # by factor, in order
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,6 +95,15 @@ def crossover_finding(first: Side, second: Side, predicted: int) -> Finding:
     return stated("crossover", text, Verdict.OPPOSITE if reverse else Verdict.SUPPORTED, test, **about)
 
 
+def harder_faces_caution(other: str) -> str:
+    """For an advantage over faces that are no observer group's own."""
+    return (
+        f"One observer group alone cannot tell an own-group advantage from a harder face set: {other} faces "
+        f"may be harder for everyone. To tell, compare with people whose own group is {other}, or who have "
+        "no own group."
+    )
+
+
 def compare_groups(
     title: str, table: str, measures: Iterable[Sequence[Side]], predicted: int
 ) -> list[Result]:

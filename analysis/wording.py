@@ -55,6 +55,14 @@ def joined(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def factors_named(names: Iterable[str]) -> str:
+    """
+    >>> factors_named(["view", "face_group"])
+    'view and face group'
+    """
+    return joined(name.replace("_", " ") for name in names)
+
+
 def degrees(df: float) -> str:
     return number(df, 0 if math.isclose(df, round(df)) else 1)
 

@@ -1,7 +1,7 @@
 """One measure's trials laid out as groups of people by cells, ready for a test of any effect."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Self
@@ -9,14 +9,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ...common.errors import CannotAnalyseError, listing
+from ...common.errors import CannotAnalyseError
+from ..dataset import Levels
 from ..stats.basic import Estimate, TTest, jointly
 from ..stats.contrasts import BOTH, FEWEST_FACES
 from ..stats.factorial import EffectTest, Summary, over_both, over_people_only, summarise, weights
+from ..wording import factors_named
 from .cells import Cells
 from .measures import Measure
-
-Levels = Mapping[str, Sequence[str]]
 
 FACE_GROUP, OBSERVER_GROUP = "face_group", "observer_group"
 UNPOOLED = "people (variances not pooled)"
@@ -50,15 +50,15 @@ class Layout:
     between: Levels
     groups: dict[tuple[str, ...], list[Summary]]  # by the levels of `between`; a summary for each score
     over: str
-    incomplete: int  # people who lack a cell
-    alone: int  # people who have nobody else in their group
+    incomplete: list[str]  # the people who lack a cell
+    alone: list[str]  # those who have nobody else in their group
 
     @classmethod
     def of(cls, trials: pd.DataFrame, measure: Measure, within: Levels, between: Levels) -> Self:
         everyone = sort_into_cells(trials, within, measure.faces)
         complete = np.isfinite(measure.scores[0].function(everyone).values.sum(axis=1))
         if not complete.any():
-            raise CannotAnalyseError(f"nobody has a score at every combination of {_names(within)}")
+            raise CannotAnalyseError(f"nobody has a score at every combination of {factors_named(within)}")
         over = BOTH if _samples_faces(trials, measure.faces) else UNPOOLED
         firsts = np.unique(everyone.person, return_index=True)[1]
         members: dict[tuple[str, ...], list[int]] = {}
@@ -69,8 +69,9 @@ class Layout:
             for key, people in members.items()
             if len(people) > 1
         }
-        alone = sum(len(people) == 1 for people in members.values())
-        return cls(measure, within, between, groups, over, int((~complete).sum()), alone)
+        names = trials["participant"].to_numpy()[firsts]
+        alone = [names[people[0]] for people in members.values() if len(people) == 1]
+        return cls(measure, within, between, groups, over, names[~complete].tolist(), alone)
 
     def effect(self, tested: Collection[str], at: Levels | None = None) -> Effect:
         """The interaction of the `tested` factors, within the levels that `at` names."""
@@ -123,12 +124,13 @@ class Layout:
             for name, some in zip(tested, met, strict=True)
         }
         for name in (name for name in tested if len(present[name]) < 2):
-            raise CannotAnalyseError(f"only one level of {_names([name])} has two people or more")
+            raise CannotAnalyseError(f"only one level of {factors_named([name])} has two people or more")
         wanted = list(product(*present.values()))
         whole = [stratum for stratum in strata.values() if len(stratum) == len(wanted)]
         if not whole:
             raise CannotAnalyseError(
-                f"too few combinations of {_names(self.between)} have two people or more to tell them apart"
+                f"too few combinations of {factors_named(self.between)} have two people or more to tell "
+                "them apart"
             )
         return present, [stratum[levels] for stratum in whole for levels in wanted]
 
@@ -143,7 +145,7 @@ def sort_into_cells(trials: pd.DataFrame, within: Levels, faces: Sequence[str]) 
     """People are in the order in which they first appear. Every trial must be at one of the levels."""
     sizes = [*map(len, within.values())]
     if math.prod(sizes) > MOST_CELLS:
-        raise CannotAnalyseError(f"{_names(within)} make over {MOST_CELLS} cells for each person")
+        raise CannotAnalyseError(f"{factors_named(within)} make over {MOST_CELLS} cells for each person")
     codes = [pd.Index(levels).get_indexer(pd.Index(trials[name])) for name, levels in within.items()]
     person, people = pd.factorize(trials["participant"])
     face, names = pd.factorize(pd.concat([trials[column] for column in faces]))
@@ -163,7 +165,3 @@ def _samples_faces(trials: pd.DataFrame, faces: Sequence[str]) -> bool:
     shown = pd.concat([trials[[FACE_GROUP, name]].set_axis([FACE_GROUP, "face"], axis=1) for name in faces])
     shown = shown.drop_duplicates()
     return bool((shown["face"] != "").all() and shown.value_counts(FACE_GROUP).min() >= FEWEST_FACES)
-
-
-def _names(factors: Collection[str]) -> str:
-    return listing(name.replace("_", " ") for name in factors)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..dataset import Dataset
 from ..findings import Verdict
 from ..results import Result
-from ..wording import joined
+from ..wording import factors_named, joined
 
 
 def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list[Result]:
@@ -15,7 +15,7 @@ def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list
     factors = {name: levels for name, levels in factors.items() if len(levels) > 1}
     if not factors:
         return list(results)
-    names = joined(name.replace("_", " ") for name in factors)
+    names = factors_named(factors)
     every = joined(f"{name.replace('_', ' ')} ({', '.join(levels)})" for name, levels in factors.items())
     limit = f" This pools over {names}."
 

@@ -1,19 +1,23 @@
 """What the report says of an effect in a factorial design."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
 import numpy as np
 
+from ..dataset import Levels
 from ..findings import Claim, Finding, direction, tested
 from ..stats.basic import ALPHA, TTest
 from ..stats.factorial import EffectTest
+from ..stats.multiple import holm
 from ..wording import (
     apa,
     bounded,
     degrees,
+    factors_named,
     in_the_weakest,
     interval,
     joined,
@@ -22,7 +26,7 @@ from ..wording import (
     observers_named,
     p_value,
 )
-from .layout import FACE_GROUP, OBSERVER_GROUP, Effect, Levels
+from .layout import FACE_GROUP, OBSERVER_GROUP, Effect
 from .measures import Measure
 
 OTHER_AND_OWN = ("other-group", "own-group")  # in this order, a difference is own less other
@@ -44,7 +48,7 @@ def about(term: Collection[str], measure: Measure) -> tuple[str, dict[str, str]]
 
 
 def term_named(term: Collection[str]) -> str:
-    names = joined(name.replace("_", " ") for name in term)
+    names = factors_named(term)
     return f"the interaction of {names}" if len(term) > 1 else f"the effect of {names}"
 
 
@@ -53,7 +57,7 @@ def effect_finding(term: Collection[str], effect: Effect, measure: Measure, who:
     name, labels = about(term, measure)
     subject, levels, means = _subject(effect, measure)
     opening = f"Among {observers_named(who)}, {subject}" if who else _capitalised(subject)
-    names = joined(name.replace("_", " ") for name in term if name in levels)
+    names = factors_named(name for name in term if name in levels)
     cause = f"the interaction of {names}" if len(levels) > 1 else names
     cells = [
         " with ".join(cell) for cell in product(*([*map(partial(_level, n), levels[n])] for n in levels))
@@ -84,9 +88,21 @@ def difference_finding(effect: Effect, measure: Measure, observers: str, factor:
     )
     name = measure.finding if own or not measure.predicted else "face_group_difference"
     if factor:
-        name = "advantage_at_level" if own else "face_group_difference"
+        name = "advantage_at_level" if own else "difference_at_level"
     labels = {"observer_group": observers, "measure": measure.name, "factor": factor and f"{factor}: {level}"}
     return tested(name, effect.test, claim, measure.predicted * own, **labels)
+
+
+def noting_their_number(findings: Sequence[Finding], family: str) -> list[Finding]:
+    """Verdicts are not corrected for the number of tests. One that a correction would change says so."""
+    adjusted = holm([finding.p for finding in findings])
+    note = (
+        f" It would not be reliable after Holm's correction for the {np.isfinite(adjusted).sum()} {family}."
+    )
+    return [
+        replace(finding, text=finding.text + note) if finding.p < ALPHA <= p else finding
+        for finding, p in zip(findings, adjusted, strict=True)
+    ]
 
 
 def with_anova(finding: Finding, effect: Effect) -> str:

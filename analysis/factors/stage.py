@@ -1,6 +1,6 @@
 """The analysis by cell, which is the same for every task: trials and a measure in, a result out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -10,12 +10,12 @@ from scipy.special import stdtrit
 
 from ...common.errors import CannotAnalyseError
 from ...protocols.tasks.base import Protocol
-from ..dataset import Dataset
+from ..dataset import Dataset, Levels
 from ..results import Result, filled, stacked
 from ..screening.tidy import SITE
-from ..wording import joined, label
-from .effects import Tested
-from .layout import FACE_GROUP, OBSERVER_GROUP, Levels, sort_into_cells
+from ..wording import factors_named, joined, label
+from .effects import Tests
+from .layout import FACE_GROUP, OBSERVER_GROUP, sort_into_cells
 from .measures import Measure
 from .outliers import FASTEST, MOST_SDS
 
@@ -25,7 +25,8 @@ _CHOICE = (
     "Each factor's effect, and each interaction with the other factors, face group (own or other) and "
     "observer group, was tested over both people and faces, with all cells weighing equally. Effects of "
     "several df had Box's (1954) correction. Classical analyses of variance over people are given beside "
-    "them. These tests are two-sided, and are not corrected for their number."
+    "them. These tests are two-sided, and are not corrected for their number. A result that would "
+    "not be reliable after Holm's (1979) correction says so."
 )
 
 
@@ -44,6 +45,32 @@ class Plotted(NamedTuple):
     leading: bool  # whether it answers the study's question
 
 
+class _Analysed(NamedTuple):
+    measure: Measure
+    factors: Levels
+    tests: Tests
+    scores: pd.DataFrame  # by person and cell
+
+    def means(self, factors: Levels) -> pd.DataFrame:
+        """Of the people who are in the tests, so that the text, the table and the plot agree."""
+        return _means(self.scores.loc[~self.scores["participant"].isin(self.tests.incomplete)], factors)
+
+    def cautions(self) -> Iterator[str]:
+        yield from self.tests.cautions
+        if self.scores["trials"].median() < (fewest := self.measure.fewest_trials):
+            yield (
+                f"With under {fewest} trials in a cell, each person's {label(self.measure.name)} is pulled "
+                "towards 0, and so are these means and differences. The pooled scores are not."
+            )
+
+    def choices(self, task: str) -> Iterator[str]:
+        kinds = {"within": self.tests.within, "between": self.tests.between}
+        if taken := " and ".join(f"{joined(some)} {kind} people" for kind, some in kinds.items() if some):
+            yield from (f"In the {task} task, the analysis took {taken}.", _CHOICE)
+        if self.measure.choice:
+            yield self.measure.choice
+
+
 def cell_stages(title: str, data: Dataset, task: str, trials: pd.DataFrame, measure: Measure) -> list[Result]:
     """No result where there is no factor, and every observer group has one own face group."""
     return by_cell(title, data, task, [(trials, measure)])
@@ -60,76 +87,65 @@ def by_cell(
 
     A measure that is an `aside`, as response time is, has no other stage. So face groups are always compared.
     """
-    tested, people, plots, used, choices = Tested(), [], [], {}, []
+    analysed: list[_Analysed] = []
+    cautions, used = [], {}
     for trials, measure in measured:
-        varied = _varied(trials, data.factors_of(task))
-        used |= varied
-        levelled = (trials[list(varied)] != "").all(axis=1)
-        if not levelled.all():
-            tested.cautions.append(
-                f"{(~levelled).sum()} trials have no level of {' or '.join(varied)}, and are left out here."
+        used |= (factors := _varied(trials, data.factors_of(task)))
+        levelled = (trials[list(factors)] != "").all(axis=1)
+        if unlevelled := (~levelled).sum():
+            cautions.append(
+                f"{unlevelled} trials have no level of {' or '.join(factors)}, and are left out here."
             )
-            trials = trials.loc[levelled]
-        levels_each = trials.groupby("participant")[list(varied)].nunique().max() if varied else {}
-        within = {name: varied[name] for name in varied if levels_each[name] > 1}
-        between = {name: varied[name] for name in varied if name not in within}
         try:
-            if len(varied) > MOST_FACTORS or trials.empty:
-                raise CannotAnalyseError(f"it needs at most {MOST_FACTORS}, and trials with a level of each")
-            tested.add(trials, measure, within, between, overall=aside)
-            if not (varied or tested.findings or aside):
-                continue
-            scores = _by_observer(trials, measure, within, between)
+            one = _analyse(trials.loc[levelled] if unlevelled else trials, measure, factors, aside)
         except CannotAnalyseError as error:
-            return [
-                Result(
-                    f"{title} by cell",
-                    lacks=f"The factors {joined(varied or [FACE_GROUP])} cannot be analysed: {error}.",
-                )
-            ]
-        if scores["value"].isna().all():
-            tested.cautions.append(
-                f"Nobody has enough answers in any cell for a score in {label(measure.name)}."
-            )
-            continue
-        people.append((measure, scores, varied))
-        kinds = [
-            f"{joined(some)} {kind} people"
-            for kind, some in (("within", within), ("between", between))
-            if some
-        ]
-        choices += [f"In the {task} task, the analysis took {' and '.join(kinds)}.", _CHOICE] * bool(varied)
-        choices += [measure.choice] * bool(measure.choice)
-        plots += [Means(measure, some, _means(scores, some)) for some in _plotted(varied)]
-        if scores["trials"].median() < measure.fewest_trials:
-            tested.cautions.append(
-                f"With under {measure.fewest_trials} trials in a cell, each person's {label(measure.name)} "
-                "is pulled towards 0, and so are these means and differences. The pooled scores are not."
-            )
-    if not people:
-        return [Result(f"{title} by cell", lacks=tested.cautions[-1])] if used else []
-    tables = filled(
-        cell_means=stacked(({"measure": m.name}, _means(scores, some)) for m, scores, some in people),
-        factor_tests=tested.effects,
-        advantage_by_level=tested.differences,
-        cells_by_observer=stacked(
-            ({"measure": m.name}, scores.drop(columns="own_group")) for m, scores, _ in people
-        ),
-    )
-    owns = pd.concat([scores for _, scores, _ in people]).groupby(OBSERVER_GROUP)["own_group"].first()
-    names = joined(name.replace("_", " ") for name in used or [FACE_GROUP])
+            why = f"The factors {joined(factors or [FACE_GROUP])} cannot be analysed: {error}."
+            return [Result(f"{title} by cell", lacks=why)]
+        if one and one.scores["value"].isna().all():
+            cautions.append(f"Nobody has enough answers in any cell for a score in {label(measure.name)}.")
+        elif one:
+            analysed.append(one)
+            cautions += one.cautions()
+    if not analysed:
+        return [Result(f"{title} by cell", lacks=cautions[-1])] if used else []
+    plots = [Means(one.measure, some, one.means(some)) for one in analysed for some in _plotted(one.factors)]
+    owns = pd.concat([one.scores for one in analysed]).groupby(OBSERVER_GROUP)["own_group"].first()
     return [
         Result(
-            f"{title} by {names}",
-            tables,
-            tested.findings,
-            [*dict.fromkeys(tested.cautions)],
-            tested.apa,
-            [*dict.fromkeys(choices)],
+            f"{title} by {factors_named(used or [FACE_GROUP])}",
+            _tables(analysed),
+            [finding for one in analysed for finding in one.tests.findings],
+            [*dict.fromkeys(cautions)],
+            [sentence for one in analysed for sentence in one.tests.apa],
+            [*dict.fromkeys(choice for one in analysed for choice in one.choices(task))],
             drawing="cells",
             details=Plotted(task, plots, {str(name): own for name, own in owns.items()}, not aside),
         )
     ]
+
+
+def _analyse(trials: pd.DataFrame, measure: Measure, factors: Levels, aside: bool) -> _Analysed | None:
+    """None where the task's own stage has said all that there is to say."""
+    if len(factors) > MOST_FACTORS or trials.empty:
+        raise CannotAnalyseError(f"it needs at most {MOST_FACTORS}, and trials with a level of each")
+    levels_each = trials.groupby("participant")[list(factors)].nunique().max() if factors else {}
+    within = {name: factors[name] for name in factors if levels_each[name] > 1}
+    between = {name: factors[name] for name in factors if name not in within}
+    tests = Tests(trials, measure, within, between, overall=aside)
+    if not (factors or tests.findings or aside):
+        return None
+    return _Analysed(measure, factors, tests, _by_observer(trials, measure, within, between))
+
+
+def _tables(analysed: Sequence[_Analysed]) -> dict[str, pd.DataFrame]:
+    return filled(
+        cell_means=stacked(({"measure": one.measure.name}, one.means(one.factors)) for one in analysed),
+        factor_tests=[row for one in analysed for row in one.tests.effects],
+        advantage_by_level=[row for one in analysed for row in one.tests.differences],
+        cells_by_observer=stacked(
+            ({"measure": one.measure.name}, one.scores.drop(columns="own_group")) for one in analysed
+        ),
+    )
 
 
 def planned_tests(protocol: Protocol, measure: str, timed: str = "correct") -> Iterator[str]:

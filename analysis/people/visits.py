@@ -8,6 +8,7 @@ import pandas as pd
 from ...data.loading.inclusion import Exclusion, SessionStatus
 from ...protocols.study import StudySettings
 from ..screening.load import Batch
+from ..wording import joined
 
 _NOBODY = Exclusion.COPY, Exclusion.KIND, Exclusion.WITHDRAWN, Exclusion.DECLINED
 
@@ -44,9 +45,9 @@ def planned_visit_sentences(settings: StudySettings) -> Iterator[str]:
         hours = visit.after_hours
         when = f", {hours[0]:g} to {hours[1]:g} hours after the one before," if hours else ""
         which = "The one visit" if len(settings.visits) == 1 else f"Visit {number + 1} ({name})"
-        yield f"{which}{when} consists of {_and(map(_part_in_words, visit.protocols))}."
+        yield f"{which}{when} consists of {joined(map(_part_in_words, visit.protocols))}."
     for factor, levels in settings.compare.items():
-        compared = _and(f"{protocol} ({level})" for level, protocol in levels.items())
+        compared = joined(f"{protocol} ({level})" for level, protocol in levels.items())
         yield f"The factor {factor} compares {compared} within people."
 
 
@@ -65,15 +66,10 @@ def visit_sentences(batch: Batch) -> Iterator[str]:
         yield words + "".join(f"; {count} came {timing}" for timing, count in sorted(outside.items())) + "."
     sites = Counter(site for site, _ in {(each.site, each.participant) for each in batch.included} if site)
     if len(sites) > 1:
-        counts = _and(f"{site} ({count})" for site, count in sorted(sites.items()))
+        counts = joined(f"{site} ({count})" for site, count in sorted(sites.items()))
         yield f"People were tested at {len(sites)} sites, each with its own counterbalancing: {counts}."
 
 
 def _part_in_words(entry: str) -> str:
     protocol, _, half = entry.partition("/")
     return f"the {half} phase of {protocol}" if half else protocol
-
-
-def _and(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last

@@ -13,6 +13,7 @@ from ..models.signal_detection import Correction, advantage
 from ..stats.contrasts import Effects
 
 PERSON = ["observer_group", "participant"]
+GROUPS = ["observer_group", "face_group"]
 FACE = ["face_group", "face"]
 
 AREA, FITTED_AREA = "roc_area", "fitted_roc_area"

@@ -21,8 +21,9 @@ def below_chance(data: Dataset) -> dict[str, str]:
             causes[row["observer_group"]] = (
                 f"The {observers_named(row['observer_group'])} are reliably below chance, with "
                 f"{hits / old:.0%} hits and {false_alarms / new:.0%} false alarms, so no finding is stated. "
-                "Most likely the scale is read the wrong way round: here 1 means certain old. Import the "
-                "table with 'reversed: true' under 'scale' in its map. If the answers are old or new, check "
-                "that those two are not swapped, and that 'studied' is 1 for an old face."
+                "Most likely the scale is read the wrong way round: here 1 means certain old. If facespace "
+                "ran the sessions, check that the protocol's labels and instructions go from old to new. "
+                "If the table is your own, import it with 'reversed: true' under 'scale' in its map, or "
+                "check that old and new are not swapped, and that 'studied' is 1 for an old face."
             )
     return causes

@@ -221,7 +221,8 @@ def for_each(
             lacking.append(f"{observers_named(comparison.observer_group)}, {comparison.other} faces: {error}")
     if not found:
         raise CannotAnalyseError(
-            " ".join(lacking) or "It needs own and other faces, in people not below chance."
+            " ".join(lacking)
+            or "It needs observers who have one own face group, saw another too, and are not below chance."
         )
     return found, lacking
 

@@ -14,10 +14,9 @@ from ..models.roc import accuracy_by_confidence, fit_roc, operating_points, rati
 from ..results import Result, filled, stacked
 from ..stats.basic import paired_t
 from ..wording import number, observers_named
-from .answers import sharing_new_faces
+from .answers import GROUPS, sharing_new_faces
 from .comparisons import Comparison, own_groups_of
 
-GROUPS = ["observer_group", "face_group"]
 ENOUGH_ANSWERS = 20  # to quote a percentage in words
 
 

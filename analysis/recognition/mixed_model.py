@@ -1,6 +1,6 @@
 """Signal detection as a probit mixed model, with observers and faces crossed (DeCarlo, 2011)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from math import prod
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError
-from ..dataset import Dataset
+from ..dataset import Dataset, Levels
 from ..results import Result
 from ..stats.basic import TTest
 from ..wording import apa, interval, joined, number, observers_named
@@ -18,8 +18,6 @@ from .crossed_probit import RandomEffects, fit_probit
 
 FEWEST = 5  # people, and faces in a group: variances cannot be estimated from fewer
 MOST_CELLS = 16  # combinations of the factors' levels
-
-Levels = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)

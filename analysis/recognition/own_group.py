@@ -8,6 +8,7 @@ import pandas as pd
 from ...common.errors import CannotAnalyseError
 from ..dataset import Dataset
 from ..findings import no_basis
+from ..group_interaction import harder_faces_caution
 from ..models.signal_detection import MEASURES, Correction, by_observer, detection_table
 from ..results import Result, filled
 from ..stats.basic import TTest, paired_t
@@ -15,6 +16,7 @@ from ..stats.contrasts import BOTH, FEWEST_FACES, Contrast
 from ..wording import bounded, interval, label, number, observers_named
 from .answers import (
     FEWEST_TRIALS,
+    GROUPS,
     MOST_UNANSWERED,
     OLD_SD,
     POOLED_D_A,
@@ -27,7 +29,6 @@ from .chance import below_chance
 from .comparisons import Comparison, Interaction, interactions, mean_test, own_groups_of, sampled
 from .memory_findings import advantage_finding, bias_finding, group_findings, one_test
 
-GROUPS = ["observer_group", "face_group"]
 CORRECTIONS = {
     "log-linear": "For d′ and C, every hit and false-alarm rate was taken as (count + 0.5) / (n + 1) "
     "(Hautus, 1995).",
@@ -93,7 +94,7 @@ def advantage_stage(
     sentences += [finding.text for finding in claims]
     margins = {
         cast(tuple[str, str], key): paired_t(values).ci[1] - values.mean()
-        for key, values in scored.groupby(["observer_group", "face_group"])["d_prime"]
+        for key, values in scored.groupby(GROUPS)["d_prime"]
         if len(values) > 1
     }
     plotted = Plotted(own_groups_of(trials), margins, compared, data.simulated, scored)
@@ -110,7 +111,7 @@ def _row(contrast: Contrast) -> dict[str, Any]:
 
 
 def _means(scored: pd.DataFrame) -> pd.DataFrame:
-    groups = scored.groupby(["observer_group", "face_group"])
+    groups = scored.groupby(GROUPS)
     means, spreads = pd.DataFrame(groups[MEASURES].mean()), pd.DataFrame(groups[MEASURES].std())
     return groups.agg(people=("participant", "size")).join([means, spreads.add_suffix("_sd")]).reset_index()
 
@@ -205,13 +206,7 @@ def _cautions(
     comparisons: Sequence[Comparison], crossed: Sequence[Interaction], scores: pd.DataFrame
 ) -> list[str]:
     partnered = {side for pair in crossed for side in (pair.first, pair.second)}
-    cautions = [
-        f"One observer group alone cannot tell an own-group advantage from a harder face set: {c.other} "
-        f"faces may be harder for everyone. To tell, test two or more people whose own group is {c.other} as "
-        "well."
-        for c in comparisons
-        if c not in partnered
-    ]
+    cautions = [harder_faces_caution(c.other) for c in comparisons if c not in partnered]
     if any(c.over != BOTH for c in comparisons):
         cautions.append(
             f"Not every trial names its face, or a group has under {FEWEST_FACES} faces, so the test takes "

@@ -19,7 +19,9 @@ from facespace.analysis.factors.layout import Layout
 from facespace.analysis.factors.measures import Measure, Score, accuracy, detection, mean_of
 from facespace.analysis.factors.outliers import outliers
 from facespace.analysis.factors.response_times import response_time_stages
+from facespace.analysis.factors.sentences import noting_their_number
 from facespace.analysis.factors.stage import cell_stages
+from facespace.analysis.findings import Finding, Verdict
 from facespace.analysis.pipeline import tables_of
 from facespace.analysis.recognition.comparisons import compare
 from facespace.analysis.recognition.crossed_probit import RandomEffects, fit_probit
@@ -250,13 +252,17 @@ def test_sites_are_compared_only_within_an_observer_group(rng):
     assert found(results, "factor_by_observer_group", factor="view").p > 0
 
 
-def test_people_who_lack_a_cell_are_counted_and_keep_their_rows(rng):
+def test_people_who_lack_a_cell_are_named_and_are_in_no_mean(rng):
     plan = Plan(between={}, faces=16)
     trials = studies.recognition(plan, rng)
     (result,) = analysed(trials.query("participant != 'p0' or view == 'v0'"), plan.levels)
-    assert "leave out 1 person with no score in some cell" in result.cautions[0]
+    assert "leave out 1 person with no score in some cell (p0)" in result.cautions[0]
     assert {*result.tables["factor_tests"]["people"]} == {11}
-    assert result.tables["cell_means"].groupby("view")["people"].max().tolist() == [12, 11]
+    assert result.tables["cells_by_observer"]["participant"].nunique() == 12
+    for means in result.tables["cell_means"], result.details.means[0].table:
+        assert {*means["people"]} == {11}
+        effect = found([result], "factor_effect").estimate
+        assert means.groupby("view")["mean"].mean().diff().iloc[1] == approx(effect)
     confounded = analysed(trials.assign(view=trials["face_group"].map({"A": "v0", "B": "v1"})), plan.levels)
     assert verdicts(confounded) == {("factor_effect", "view"): "no basis"}
     alone = analysed(trials.query("participant == 'p0'"), plan.levels)
@@ -276,8 +282,33 @@ def test_observers_with_no_own_group_or_several(rng):
     split = trials["face_group"].mask((trials["face_group"] == "A") & (trials["face"] < "f3"), "C")
     both = trials.assign(face_group=split, own_group="A + C").query("observer_group == 'A'")
     (usual,), _ = compare(trials.query("observer_group == 'A'"))
-    finding = found(analysed(both, {}), "own_group_advantage", verdict="supported")
-    assert finding.estimate == approx(usual.advantages.mean())
+    (result,) = analysed(both, {})
+    assert found([result], "own_group_advantage", verdict="supported").estimate == approx(
+        usual.advantages.mean()
+    )
+    assert "B faces may be harder for everyone" in result.cautions[0]
+
+
+def test_a_finding_that_a_correction_for_many_tests_would_lose_says_so():
+    """Holm's steps for four tests are .0125, .0167 and .025."""
+    values = [0.012, 0.02, 0.024, 0.3, np.nan]
+    findings = [Finding(finding="factor_effect", verdict=Verdict.SUPPORTED, text="", p=p) for p in values]
+    note = " It would not be reliable after Holm's correction for the 4 tests."
+    assert [each.text for each in noting_their_number(findings, "tests")] == ["", note, note, "", ""]
+
+
+def test_of_many_findings_the_true_one_stands_and_those_of_chance_are_qualified():
+    plan = Plan({"view": 2, "delay": 2}, {"advice": 2}, {"view": 2}, 8, 16, "AB")
+    results = [
+        analysed(studies.ratings(plan, np.random.default_rng(seed)), plan.levels, RATING)[0]
+        for seed in range(3)
+    ]
+    claims = [each for result in results for each in result.findings if each.finding.startswith("factor_")]
+    true = [each for each in claims if (each.finding, each.factor) == ("factor_effect", "view")]
+    false = [each for each in claims if each.verdict == "supported" and each not in true]
+    assert all(each.verdict == "supported" and "Holm" not in each.text for each in true)
+    assert false and all("for the 28 tests of factors in typicality." in each.text for each in false)
+    assert false[0].text in " ".join(sentence for result in results for sentence in result.apa)
 
 
 def test_a_factor_of_the_study_phase_shares_the_new_faces(rng):
@@ -321,7 +352,10 @@ def test_the_plot_puts_each_mean_over_its_own_levels(rng):
     plan = Plan(effects={"view": 1, "advice": 2, "own": 4}, people=3, faces=8)
     trials = studies.ratings(plan, rng)
     (axis,) = next(draw_cells(*analysed(trials, plan.levels, RATING))).figure().axes
-    above = {each.get_position()[0]: each.get_text() for each in axis.get_xticklabels(minor=True)}
+    above = {
+        each.get_position()[0]: each.get_text().removeprefix("Advice: ")
+        for each in axis.get_xticklabels(minor=True)
+    }
     ticks = [
         (each.get_text(), above[min(above, key=lambda x: abs(x - each.get_position()[0]))])
         for each in axis.get_xticklabels()
