@@ -34,7 +34,8 @@ from .delays import measure_delays
 from .pooling import Sample, form_samples
 from .quality import check_sessions
 from .records import Records
-from .selection import choose_protocols
+from .reversed_labels import turn_reversed_answers
+from .sexes import uneven_sexes
 from .tidy import factors_of, scored_trials
 
 _STATUS_COLUMNS = ("participant", "observer_group", "protocol", "kind", "rows")
@@ -96,6 +97,13 @@ class Batch:
             )
         return pd.DataFrame(rows)
 
+    def require(self, task: str) -> None:
+        """Says why, if the task's sessions were all left out."""
+        theirs = [status for status in self.statuses if status.task == task]
+        if theirs and all(status.reason for status in theirs):
+            reasons = listing(dict.fromkeys(status.reason for status in theirs), 3)
+            raise FacespaceError(f"Every {task} session was left out ({reasons}).")
+
     def dataset(self, statuses: Sequence[SessionStatus] | None = None) -> Dataset:
         """Of one sample for each task, or of ratings that ask different questions. By default, of all."""
         statuses = self.included if statuses is None else statuses
@@ -132,6 +140,16 @@ class Batch:
         )
         return questionnaire.astype({"response": float})
 
+    def confounds(self) -> Iterator[str]:
+        """Cautions about the faces that each sample saw, where their set is at hand."""
+        for sample in (sample for sample in self.samples if sample.included and self.face_sets):
+            theirs = self.trials["session"].isin([status.number for status in sample.included])
+            shown = self.trials.loc[theirs & (self.trials["phase"] != "practice"), [*SHOWN_FACES]]
+            if faces := self._faces_of(sample.included, shown):
+                yield from uneven_sexes(
+                    sample.name, faces.faces.loc[faces.faces.index.isin(_faces_in(shown))]
+                )
+
     def _faces_of(self, statuses: list[SessionStatus], trials: pd.DataFrame) -> FaceSet | None:
         """The set that the sessions showed. For tables that do not say, the only one with all their faces."""
         designs = dict.fromkeys(filter(None, map(self.records.design, statuses)))
@@ -140,8 +158,8 @@ class Batch:
             return max(holding, key=lambda faces: faces.folder.name == statuses[-1].stimuli, default=None)
         if recorded := {status.stimuli_hash for status in statuses} - {""}:
             return next((faces for faces in self.face_sets if recorded == {faces.fingerprint}), None)
-        shown = {face for column in SHOWN_FACES if column in trials for face in trials[column].unique()}
-        fitting = [faces for faces in self.face_sets if shown <= set(faces.faces.index)]
+        shown = _faces_in(trials)
+        fitting = [faces for faces in self.face_sets if shown and shown <= set(faces.faces.index)]
         return fitting[0] if len(fitting) == 1 else None
 
 
@@ -179,13 +197,14 @@ def load_batch(
     for number, problem in problems.items():
         statuses[number].leave_out(Exclusion.UNREADABLE, problem)
     kind = selection.choose_kind(statuses, kind)
-    choose_protocols(statuses, protocols)
+    selection.choose_protocols(statuses, protocols)
     trials = duplicates.drop_repeated_rows(trials, statuses)
     duplicates.leave_out_copies(trials, statuses)
     # Excluding one named session settles a clash, so it comes first.
     unmatched = selection.exclude_by_hand(statuses, [entry for entry in exclusions if entry.session])
     duplicates.leave_out_clashes(statuses)
-    failed = list(check_sessions(trials, rules))
+    cautions += turn_reversed_answers(trials, statuses, records)
+    failed = list(check_sessions(trials, statuses, rules))
     for number, check, finding in failed:
         statuses[number].flags.append(finding)
         if check == "unfinished" and check in rules.exclude:
@@ -195,16 +214,22 @@ def load_batch(
     amendments = read_ledger(found.amendments, "amendment") if kind == "real" else []
     samples, doubts = form_samples(statuses, records, study, amendments)
     cautions += [*doubts, *selection.people_in_two_groups(statuses)]
-    pooled_over = [*selection.unused_factors(statuses, files)]
+    pooled_over = [*selection.unused_factors(statuses, files), *selection.dropped_factors(statuses)]
     for number, check, finding in failed:
         if check in rules.exclude:
             statuses[number].leave_out(Exclusion.QUALITY, finding)
     cautions += [f"study.yaml excludes '{entry.participant}', but no session matches." for entry in unmatched]
     _settle_own_groups(trials, statuses, study)
     statuses += inclusion.file_statuses(statuses, files, found)
-    return Batch(
+    batch = Batch(
         statuses, trials, kind, study, found, records, samples, amendments, face_sets, cautions, pooled_over
     )
+    cautions += batch.confounds()
+    return batch
+
+
+def _faces_in(trials: pd.DataFrame) -> set[str]:
+    return {face for column in SHOWN_FACES if column in trials for face in trials[column].unique()} - {""}
 
 
 def _holds(faces: FaceSet, images: Iterable[ShownImage]) -> bool:

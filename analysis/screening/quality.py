@@ -1,12 +1,15 @@
 """Quality checks on sessions. Each applies only where it means something."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc, ndtr
+from scipy.special import bdtrc, ndtr, ndtri
 
+from ...data.loading.factor_columns import factor_columns
+from ...data.loading.inclusion import SessionStatus, grouped
 from ...data.loading.labels import of_tasks
 from ...protocols.study import Check, QualityRules
 from ...protocols.tasks import all_tasks
@@ -14,19 +17,22 @@ from ...protocols.tasks.declaration import Task
 
 FEWEST_ANSWERS = 20  # below this, a run of one key is no sign of anything
 FEWEST_FOR_CHANCE = 40  # below this, an attentive person cannot be told from chance
+FEWEST_PEERS = 5  # sessions that can show how hard a task is
 ALWAYS_NO = "repetition"  # no face ever repeats
 
 Flag = tuple[int, Check, str]
 
 
-def check_sessions(trials: pd.DataFrame, rules: QualityRules) -> Iterator[Flag]:
+def check_sessions(
+    trials: pd.DataFrame, statuses: list[SessionStatus], rules: QualityRules
+) -> Iterator[Flag]:
     """Each failed check of cleaned trials: the session's number, the check, and what was found."""
-    return _Checks(trials, rules).flags()
+    return _Checks(trials, statuses, rules).flags()
 
 
 class _Checks:
-    def __init__(self, trials: pd.DataFrame, rules: QualityRules) -> None:
-        self.trials, self.rules = trials, rules
+    def __init__(self, trials: pd.DataFrame, statuses: list[SessionStatus], rules: QualityRules) -> None:
+        self.trials, self.statuses, self.rules = trials, statuses, rules
         self.session = trials["session"].to_numpy()
         self.sessions = self.session.max(initial=-1) + 1
         self.whole = trials["interrupted"].to_numpy() != 1
@@ -139,8 +145,34 @@ class _Checks:
         return faces["session"].map(faces.drop_duplicates()["session"].value_counts())
 
     def _chance(self, p: np.ndarray, right: np.ndarray, n: np.ndarray) -> Iterator[Flag]:
-        for session in np.flatnonzero((n >= FEWEST_FOR_CHANCE) & (p > self.rules.chance_p)).tolist():
-            yield session, "chance", f"not above chance: {right[session] / n[session]:.0%} right"
+        """A lab that excludes by this check gets the plain rule, which is the one that its Method states."""
+        failed = (n >= FEWEST_FOR_CHANCE) & (p > self.rules.chance_p)
+        usual = self._usual(p, n) if failed.any() and "chance" not in self.rules.exclude else []
+        for session in np.flatnonzero(failed).tolist():
+            finding = f"not above chance: {right[session] / n[session]:.0%} right"
+            if session in usual:
+                self.statuses[session].notes.append(f"{finding}, which is usual in a task this hard")
+            else:
+                yield session, "chance", finding
+
+    def _usual(self, p: np.ndarray, n: np.ndarray) -> list[int]:
+        """The sessions that are not reliably worse than their median peer, who is above chance.
+
+        In a hard task, many attentive people fall short of significance. Peers had the same task and levels.
+        """
+        z, critical, usual = -ndtri(p.clip(1e-15, 1 - 1e-15)), -ndtri(self.rules.chance_p), []
+        columns = [*factor_columns(self.trials).values()]
+        levels = defaultdict(set)
+        for session, *cell in self.trials[["session", *columns]].drop_duplicates().to_numpy().tolist():
+            levels[session].add(tuple(cell))
+        for peers in grouped(
+            (status for status in self.statuses if n[status.number] >= FEWEST_FOR_CHANCE),
+            lambda a: (a.task, a.protocol, a.design, a.visit, a.observer_group, frozenset(levels[a.number])),
+        ):
+            if len(sessions := np.array([status.number for status in peers])) >= FEWEST_PEERS:
+                expected = np.median(z[sessions] / np.sqrt(n[sessions])) * np.sqrt(n[sessions])
+                usual += sessions[(expected > critical) & (z[sessions] > expected - critical)].tolist()
+        return usual
 
     def _gaps(self) -> Iterator[Flag]:
         longest = self._largest("gap")

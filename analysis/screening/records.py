@@ -1,6 +1,7 @@
 """What the sessions' JSON files say, where they came along: the protocol as run, and its design."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from ...common.errors import FacespaceError
 from ...data.loading.find_files import Found
@@ -8,12 +9,19 @@ from ...data.loading.inclusion import SessionStatus
 from ...data.recording.design import Design, is_complete
 from ...data.recording.session import Header, Session
 from ...protocols.study import Study
+from ...protocols.tasks.base import Protocol
+
+
+class _Shared(NamedTuple):
+    design: Design
+    protocol: Protocol
+    planned_delay: float
 
 
 class Records:
     def __init__(self, found: Found, study: Study | None) -> None:
         self._files, self._settings = found.headers, study.settings if study else None
-        self._read: dict[str, tuple[Design, float]] = {}
+        self._read: dict[str, _Shared] = {}
 
     def header(self, status: SessionStatus) -> Header | None:
         if session := self._session(status):
@@ -32,14 +40,22 @@ class Records:
         return Session(file.parent, file.stem) if file else None
 
     def design(self, status: SessionStatus) -> Design | None:
-        return self._facts(status)[0]
+        return shared.design if (shared := self._shared(status)) else None
+
+    def protocol(self, status: SessionStatus) -> Protocol | None:
+        """Only the settings that are part of the design are sure to be this session's own."""
+        return shared.protocol if (shared := self._shared(status)) else None
 
     def planned_delay(self, status: SessionStatus) -> float | None:
-        return self._facts(status)[1]
+        return shared.planned_delay if (shared := self._shared(status)) else None
 
-    def _facts(self, status: SessionStatus) -> tuple[Design, float] | tuple[None, None]:
-        """Headers are large, so one is read for all the sessions that are known to share a design."""
-        key = status.design if is_complete(status.design) else status.session_id
-        if key not in self._read and (header := self.header(status)):
-            self._read[key] = Design.recorded(header, self._settings), header.planned_delay
-        return self._read.get(key, (None, None))
+    def key(self, status: SessionStatus) -> str:
+        """The same for the sessions that are known to share a design."""
+        return status.design if is_complete(status.design) else status.session_id
+
+    def _shared(self, status: SessionStatus) -> _Shared | None:
+        """Headers are large, so one is read for each design."""
+        if (key := self.key(status)) not in self._read and (header := self.header(status)):
+            design = Design.recorded(header, self._settings)
+            self._read[key] = _Shared(design, header.settings, header.planned_delay)
+        return self._read.get(key)

@@ -11,6 +11,7 @@ from ...data.columns import KINDS
 from ...data.identifiers import person
 from ...data.loading.factor_columns import factor_columns, factor_name, looks_like_factor
 from ...data.loading.inclusion import Exclusion, SessionStatus, grouped
+from ...data.loading.not_imported import NOT_IMPORTED, not_imported
 from ...data.loading.read_trials import TrialFile
 from ...data.recording.namesakes import is_named
 from ...data.tables import fold
@@ -95,6 +96,17 @@ def unused_factors(statuses: list[SessionStatus], files: list[TrialFile]) -> Ite
             yield (
                 f"The column '{listing([column])}' looks like a factor ({listing(sorted(values))}), and the "
                 f"results pool over it. To analyse by it, {_way_to_use(column)}."
+            )
+
+
+def dropped_factors(statuses: list[SessionStatus]) -> Iterator[str]:
+    """Cautions for the columns that `facespace import` left behind."""
+    for folder in sorted({status.file.parent for status in statuses if not status.reason}):
+        if names := not_imported(folder):
+            yield (
+                f"Not imported, though it looks like a factor: {listing(names, 20)}. The results pool over "
+                "such a column. To analyse by it, list it under factors in the map, and import again. If it "
+                f"is no factor, delete its line in {folder.name}/{NOT_IMPORTED}."
             )
 
 

@@ -10,9 +10,10 @@ from ..recording.ledgers import AMENDMENTS, WITHDRAWN, is_ledger
 from ..recording.session import SESSION_ID
 from ..results_folder import written_in
 from ..tables import TABLE_SUFFIXES
+from .not_imported import NOT_IMPORTED
 
 _STUDY_PARTS = ("results", "stimuli", "protocols", "truth", "study.yaml", "observer.yaml")
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
+_LITTER = ("thumbs.db", "desktop.ini", "__macosx", NOT_IMPORTED)
 
 
 @dataclass
@@ -47,7 +48,7 @@ def _files(path: Path, found: Found) -> Iterator[Path]:
     if not path.exists():
         raise FacespaceError(f"{path}: no such file or folder.")
     if path.is_file():
-        yield path
+        yield from [path] * (path.name != NOT_IMPORTED)  # as when the shell expands imported/*
         if SESSION_ID.fullmatch(path.stem):  # its design and corrections hold however the session was named
             yield from filter(Path.exists, map(path.with_suffix, (".json", ".jsonl")))
         return

@@ -270,7 +270,9 @@ def _pilot(study: Study, paths: Sequence[Path], task: str, test: PowerTest, dire
             f"--pilot measures the own-group advantage only. For {test.name}, run 'facespace analyze' on the "
             "pilot, and give the size that it finds with --effect."
         )
-    return pilot_effect(load_batch(paths, study).dataset(), task, direction)
+    batch = load_batch(paths, study)
+    batch.require(task)
+    return pilot_effect(batch.dataset(), task, direction)
 
 
 def _sizes(protocol: Protocol, who: Participants, asked: Sequence[int]) -> list[int]:

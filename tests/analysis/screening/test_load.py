@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import shutil
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from support_forms import as_text, change, saved_forms
 from support_runner import crash_at, record, register, run
 
 from facespace.analysis.screening.load import load_batch
+from facespace.common.errors import FacespaceError
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.sessions import Simulator
 from facespace.protocols.study import Study
@@ -59,8 +62,10 @@ def test_labels_that_a_spreadsheet_changed_join_their_originals(tmp_path):
 def test_a_half_written_last_line_costs_that_line_only(study, cut, ending):
     file = record(study, "recognition").file(".csv")
     file.write_bytes(file.read_bytes()[:-cut].replace(b"\n", ending))
-    (status,) = load(file).statuses
+    (status,) = (batch := load(file)).statuses
     assert (status.rows, status.reason) == ((12, "") if cut == 1 else (11, "unfinished: 11 of 12 trials"))
+    with pytest.raises(FacespaceError, match=r"left out \(unfinished") if cut > 1 else nullcontext():
+        batch.require("recognition")
 
 
 def test_one_bad_file_never_stops_the_batch(study):
@@ -289,3 +294,55 @@ def test_flags_catch_careless_responders_and_spare_ordinary_ones(full_study, tmp
     for name in protocols:
         flagged = sum(any(words in flag for flag in a.flags) for a in statuses if a.protocol == name) / people
         assert flagged <= 0.1 if responder == "default" else flagged >= 0.9, name
+
+
+def test_in_a_hard_task_only_those_who_stand_out_are_flagged_as_at_chance(study):
+    """Of 100 trials, 60 right are reliably above chance, and about 10 fewer are reliably below a peer."""
+
+    def screened(*scores):
+        rows = [
+            f"{person},recognition,A,{trial % 2},{'old' if (trial < right) == trial % 2 else 'new'},{level}"
+            for person, (level, right) in enumerate(scores)
+            for trial in range(100)
+        ]
+        head = "participant,task,face_group,studied,response,condition"
+        (study / "hard.csv").write_text("\n".join([head, *rows]))
+        statuses = load(study / "hard.csv", study=study).statuses
+        return [right for (_, right), status in zip(scores, statuses, strict=True) if status.flags], statuses
+
+    hard = [("hard", right) for right in (50, 56, 58, 62, 62, 66, 70)]
+    flagged, statuses = screened(*hard, *(("easy", right) for right in (56, 80, 80, 84, 90)))
+    assert flagged == [50, 56] and statuses[7].flags and not statuses[1].flags
+    assert statuses[1].notes == ["not above chance: 56% right, which is usual in a task this hard"]
+    assert screened(*hard[1:5])[0] == [56, 58]  # too few to say what is usual
+    assert screened(*hard[:3], *hard[:3], *hard[-1:])[0] == [50, 56, 58] * 2  # most are at chance
+    edit(study / "study.yaml", quality={"exclude": ["chance"]})
+    assert [why(status) for status in screened(*hard)[1]] == ["quality"] * 3 + [""] * 4
+
+
+def test_answers_to_labels_that_ran_from_new_to_old_are_turned(study):
+    session = record(study, "recognition")
+    stored = load(study=study).dataset().task("recognition")
+    header = json.loads(session.file(".json").read_text(encoding="utf-8"))
+    header["protocol"]["labels"].reverse()
+    session.file(".json").chmod(0o644)
+    session.file(".json").write_text(json.dumps(header))
+    batch = load(study=study)
+    turned = batch.dataset().task("recognition")
+    assert list(turned["response"]) == list(7 - stored["response"])
+    assert list(turned["said_old"]) == list(stored["response"] > 3)
+    assert "labels that go from new to old" in batch.cautions[0]
+
+
+def test_face_groups_that_differ_in_sex_get_a_caution(study):
+    faces = pd.read_csv(study / "stimuli/faces-1994/manifest.csv").groupby(["group", "sex"]).head(2)
+
+    def cautions(shown):
+        table = shown.assign(participant=1, task="rating", question="q", response=1)
+        table.rename(columns={"group": "face_group"}).to_csv(study / "own.csv", index=False)
+        return load(study / "own.csv", study=study).cautions
+
+    assert not cautions(faces)
+    assert (
+        "the women are 0 of 2 in A, 2 of 4 in B" in cautions(faces.query("group == 'B' or sex == 'male'"))[0]
+    )
