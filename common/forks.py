@@ -18,8 +18,8 @@ T = TypeVar("T")
 
 
 def free_cores() -> int:
-    """Windows cannot fork, and macOS cannot do so safely. A copy makes no copies of its own."""
-    if sys.platform == "linux" and not multiprocessing.parent_process():
+    """Windows cannot fork, and macOS cannot do so safely."""
+    if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return 1
 

@@ -102,6 +102,7 @@ def _figure(plotted: Plotted) -> Figure:
         axis.remove()
     for axis, (observers, means) in zip(axes, groups, strict=False):
         looks = face_looks(means["face_group"], plotted.own_groups[str(observers)])
+        axis.sharey(axes[0])  # before anything is plotted, or the limits would be the first panel's alone
         theirs = plotted.people[plotted.people["observer_group"] == observers]
         values = theirs.pivot(index="participant", columns="face_group", values=plotted.measure)[list(looks)]
         lines = np.column_stack([values, np.full(len(values), np.nan)])  # one line with gaps draws fastest
@@ -114,7 +115,6 @@ def _figure(plotted: Plotted) -> Figure:
         )
         axis.set(xlim=(-0.5, len(looks) - 0.5), ylabel=in_words(plotted.measure))
         axis.set_title(wrapped(observers_named(str(observers)), 2))
-        axis.sharey(axes[0])
     return figure
 
 
