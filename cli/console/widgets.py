@@ -26,6 +26,7 @@ from PyQt6.QtWidgets import (
 
 from ...common.errors import FacespaceError
 
+FIELD_WIDTH = 320  # pixels, in a form that does not fill its page
 RED = "#c81e1e"
 STATE_COLOURS = {"running": "#1d4ed8", "interrupted": "#c2410c", "withdrawn": "#6b7280"}
 STATE_COLOURS |= {"damaged": RED, "cannot run": RED, "overdue": RED, "due now": "#15803d"}

@@ -13,13 +13,14 @@ from PyQt6.QtWidgets import QApplication, QSplitter, QStackedWidget, QTabWidget,
 from ...common.errors import FacespaceError
 from ...common.launchers import note_this_python, write_launchers
 from ...protocols.study import Study
-from .check_page import CheckPage
-from .data_pages import ResultsPage, SimulatePage
-from .design_page import DesignPage
-from .faces_page import FacesPage
 from .job import Job
-from .page import Page
-from .sessions_page import SessionsPage
+from .pages.check import CheckPage
+from .pages.design import DesignPage
+from .pages.faces import FacesPage
+from .pages.page import Page
+from .pages.results import ResultsPage
+from .pages.sessions import SessionsPage
+from .pages.simulate import SimulatePage
 from .welcome import Welcome, remember
 from .widgets import button, column, explain, tell
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QWidget
 
-from ...protocols.study import Study
-from .job import Job, Sort
+from ....protocols.study import Study
+from ..job import Job, Sort
 
 
 class Page(QWidget):

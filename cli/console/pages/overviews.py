@@ -6,8 +6,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QGroupBox, QHeaderView, QTableWidget, QTableWidgetItem
 
-from ...data.recording.status import Due, Fill
-from .widgets import Listing, button, column, row
+from ....data.recording.status import Due, Fill
+from ..widgets import Listing, button, column, row
 
 EMPTY, UNDER_WAY, FILLED = "#ffffff", "#dbeafe", "#dcfce7"
 NARROWEST, WIDEST = 280, 480  # pixels

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
-from ...common.errors import FacespaceError
-from ...protocols.image_formats import PRESETS
-from ...protocols.study import Study
-from ...stimuli.faceset import FaceSet
-from ...stimuli.replacing import set_folder, set_names, why_protected
-from ...stimuli.study_faces import load_face_set
-from ...stimuli.synthetic.study_sets import sets_to_draw
-from .job import Job
+from ....common.errors import FacespaceError
+from ....protocols.image_formats import PRESETS
+from ....protocols.study import Study
+from ....stimuli.replacing import set_folder, set_names, why_protected
+from ....stimuli.study_faces import load_face_set
+from ....stimuli.synthetic.study_sets import sets_to_draw
+from ..forms.groups import people_in
+from ..job import Job
+from ..widgets import Choice, Listing, PathField, box, button, column, confirm, form, open_file, row
 from .page import Page
-from .widgets import Choice, Listing, PathField, box, button, column, confirm, form, open_file, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 FORMATS = {
@@ -22,14 +22,6 @@ FORMATS = {
     "2004: that paper's similarity and naming": "2004",
 }
 MASKS = {"The face, to its outline": "outline", "An inner oval": "oval", "The whole head": "head"}
-
-
-def people_in(faces: FaceSet) -> dict[str, str]:
-    """Such as `5 female, 8 male`, for each group."""
-    counts: dict[str, list[str]] = {}
-    for (group, sex), people in faces.faces.query("~average").groupby(["group", "sex"]):
-        counts.setdefault(str(group), []).append(f"{len(people)} {sex or 'of unknown sex'}")
-    return {group: ", ".join(parts) for group, parts in counts.items()}
 
 
 class FacesPage(Page):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QLineEdit
 
-from ...protocols.display import Display, load_booth, save_booth
-from .job import Job
+from ....protocols.display import Display, load_booth, save_booth
+from ..forms.settings import SettingsForm
+from ..job import Job
+from ..widgets import FIELD_WIDTH, ask, box, button, column, form, plain_label, row
 from .page import Page
-from .settings_form import SettingsForm
-from .widgets import ask, box, button, column, form, plain_label, row
 
 HINTS = {
     "screen": "which monitor, counting from 0",
@@ -28,7 +28,7 @@ class CheckPage(Page):
         super().__init__(root, job)
         self.booth, self.other_screen = plain_label(), QLineEdit()
         self.other_screen.setPlaceholderText("this computer's, or a size such as 1920x1080")
-        self.other_screen.setMaximumWidth(320)
+        self.other_screen.setMaximumWidth(FIELD_WIDTH)
         self.windowed = QCheckBox("In a window, not the full screen")
         self.setLayout(
             column(

@@ -7,23 +7,23 @@ from filelock import BaseFileLock
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QTabBar
 
-from ...common.errors import FacespaceError
-from ...data.columns import KINDS, Kind
-from ...data.recording.registry import Registry, add_event, recover_backups
-from ...data.recording.session import Session
-from ...data.recording.status import Due, Entry, Fill
-from ...data.withdrawal import withdraw, withdrawal_warning
-from ...experiments.session import start
-from ...experiments.session.amend import DesignChangedError, amend
-from ...experiments.session.overview import condition_labels, study_overview
-from ...experiments.session.prepare import Setup
-from ...experiments.visits import sitting
-from ...experiments.visits.course import Course
-from ...protocols.templates import one_of_each_task
-from .job import Job
+from ....common.errors import FacespaceError
+from ....data.columns import KINDS, Kind
+from ....data.recording.registry import Registry, add_event, recover_backups
+from ....data.recording.session import Session
+from ....data.recording.status import Due, Entry, Fill
+from ....data.withdrawal import withdraw, withdrawal_warning
+from ....experiments.session import start
+from ....experiments.session.amend import DesignChangedError, amend
+from ....experiments.session.overview import condition_labels, study_overview
+from ....experiments.session.prepare import Setup
+from ....experiments.visits import sitting
+from ....experiments.visits.course import Course
+from ....protocols.templates import one_of_each_task
+from ..job import Job
+from ..widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
 from .overviews import Counterbalancing, DueList
 from .page import Page
-from .widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
 
 REFRESH_MS = 3000
 BANNERS = {

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from PyQt6.QtWidgets import QLayout, QLineEdit, QScrollArea, QWidget
 
-from ...common.errors import FacespaceError
-from ...common.settings import YamlFile
-from ...common.settings_editing import change_settings, comments
-from ...data.recording.registry import Registry
-from ...experiments import study_editing as editing
-from ...experiments.session.prepare import Setup
-from ...protocols.study import Study, StudySettings
-from ...stimuli.replacing import set_names
-from .groups_form import GroupsForm
-from .job import Job
+from ....common.errors import FacespaceError
+from ....common.settings import YamlFile
+from ....common.settings_editing import change_settings, comments
+from ....data.recording.registry import Registry
+from ....experiments import study_editing as editing
+from ....experiments.session.prepare import Setup
+from ....protocols.study import Study, StudySettings
+from ....stimuli.replacing import set_names
+from ..forms.groups import GroupsForm
+from ..forms.settings import SettingsForm
+from ..job import Job
+from ..widgets import Choice, Listing, ask, box, button, column, confirm, form, open_file, plain_label, row
 from .page import Page
-from .settings_form import SettingsForm
-from .widgets import Choice, Listing, ask, box, button, column, confirm, form, open_file, plain_label, row
 
 SEXES = {"female and male": ["female", "male"], "female": ["female"], "male": ["male"], "any": []}
 HINTS = {

@@ -4,13 +4,21 @@ from contextlib import suppress
 
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
-from ...common.errors import FacespaceError
-from ...protocols.own_groups import NO_OWN_GROUP, own_groups
-from ...protocols.study import Study
-from ...stimuli.replacing import set_names
-from ...stimuli.study_faces import load_face_set
-from .faces_page import people_in
-from .widgets import box, column, plain_label
+from ....common.errors import FacespaceError
+from ....protocols.own_groups import NO_OWN_GROUP, own_groups
+from ....protocols.study import Study
+from ....stimuli.faceset import FaceSet
+from ....stimuli.replacing import set_names
+from ....stimuli.study_faces import load_face_set
+from ..widgets import box, column, plain_label
+
+
+def people_in(faces: FaceSet) -> dict[str, str]:
+    """Such as `5 female, 8 male`, for each group."""
+    counts: dict[str, list[str]] = {}
+    for (group, sex), people in faces.faces.query("~average").groupby(["group", "sex"]):
+        counts.setdefault(str(group), []).append(f"{len(people)} {sex or 'of unknown sex'}")
+    return {group: ", ".join(parts) for group, parts in counts.items()}
 
 
 class GroupsForm(QWidget):

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from PyQt6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from ...common.settings import Settings
-from .widgets import Choice, form, plain_label, row
+from ....common.settings import Settings
+from ..widgets import Choice, form, plain_label, row
 
 LONG = 60  # characters, past which a text gets several lines
 NARROW = 170  # pixels
