@@ -15,9 +15,9 @@ from support_results import write
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.models import roc
 from facespace.analysis.models.signal_detection import (
+    advantage,
     by_face,
     by_observer,
-    d_prime_advantage,
     signal_detection,
 )
 from facespace.analysis.pipeline import run_stages
@@ -96,7 +96,7 @@ def works(rng, scale):
         "d' by observer": lambda: by_observer(trials),
         "d' by face": lambda: by_face(trials),
         "d' advantage over people and faces": lambda: (
-            over_people_and_faces(d_prime_advantage(answers.said_old, answers.studied, answers.own)).p
+            over_people_and_faces(advantage("d_prime", answers.said_old, answers.studied, answers.own)).p
         ),
         "mean difference over people and faces": lambda: (
             over_people_and_faces(mean_differences(answers.said_old, answers.own)).p
@@ -155,7 +155,7 @@ def levels(rng, studies=4000):
         rejected = []
         for _ in range(studies):
             evidence, studied, own = recognition_data.simulate(rng, people, faces, lists=lists)
-            effects = d_prime_advantage(evidence > 0, studied, own)
+            effects = advantage("d_prime", evidence > 0, studied, own)
             tests = over_people_and_faces(effects), basic.paired_t(effects.values)
             rejected.append([test.p < basic.ALPHA for test in tests])
         both, paired = np.mean(rejected, axis=0)

@@ -25,10 +25,14 @@ class Confusions:
     people: pd.Index
     groups: pd.Series  # each face's group
     counts: np.ndarray
+    # Faces x faces: whether the one's name could be given to the other, as they were learned together.
+    offered: np.ndarray | bool = True
 
     @classmethod
     def from_trials(cls, trials: pd.DataFrame) -> Self:
         groups = face_groups(trials, ("face", "face_group"))
+        learned = np.zeros(((sessions := session_numbers(trials)).max() + 1, len(groups)))
+        learned[sessions, groups.index.get_indexer(pd.Index(trials["face"]))] = 1
         trials = trials.loc[(trials["phase"] == "test") & (trials["chosen_face"] != "")]
         if trials.empty:
             raise CannotAnalyseError("No naming trial of the phase 'test' has a chosen_face.")
@@ -43,7 +47,7 @@ class Confusions:
         person, people = pd.factorize(trials["participant"], sort=True)
         counts = np.zeros((len(people), len(groups), len(groups)))
         np.add.at(counts, (person, shown, named), 1)
-        return cls(pd.Index(people), groups, counts)
+        return cls(pd.Index(people), groups, counts, learned.T @ learned + counts.sum(axis=0) > 0)
 
     @cached_property
     def _shares(self) -> np.ndarray:
@@ -62,7 +66,8 @@ class Confusions:
     def doubt(self) -> str | None:
         """Why the answers can carry no claim, unless a binomial test puts them above chance."""
         right, trials = int(np.einsum("pff->", self.counts)), int(self.counts.sum())
-        chance = 1 / len(self.groups)
+        names = np.broadcast_to(self.offered, self.counts.shape[1:]).sum(axis=1)
+        chance = np.average(1 / names, weights=self.counts.sum(axis=(0, 2)))
         if bdtrc(right - 1, trials, chance) < ALPHA / 2:
             return None
         rates = f"({right / trials:.1%} right, where guessing gives {chance:.1%})"
@@ -73,17 +78,29 @@ class Confusions:
             )
         return f"Naming is not reliably above chance {rates}, so the answers may be guesses."
 
+    def by_face(self) -> pd.DataFrame:
+        return rates_by_face(self.matrix, self.offered)
+
     def by_person(self) -> pd.DataFrame:
         """A row for each participant and face group."""
         tables = []
         for group in sorted(set(self.groups)):
-            rates = _group_rates(self._shares, (self.groups == group).to_numpy())[:, :, 0]
+            rates = _group_rates(self._shares, (self.groups == group).to_numpy(), self.offered)[:, :, 0]
             keys = {"participant": self.people, "face_group": group}
             tables.append(pd.DataFrame(keys | dict(zip(MEASURES, rates, strict=True))))
         return pd.concat(tables).sort_values(["participant", "face_group"], ignore_index=True)
 
 
-def rates_by_face(confusions: pd.DataFrame) -> pd.DataFrame:
+def session_numbers(trials: pd.DataFrame) -> np.ndarray:
+    """Each trial's session, from 0. A person may have had several, as with a pre-test and a post-test."""
+    return (
+        trials.groupby([name for name in ("participant", "protocol", "visit") if name in trials])
+        .ngroup()
+        .to_numpy()
+    )
+
+
+def rates_by_face(confusions: pd.DataFrame, offered: np.ndarray | bool = True) -> pd.DataFrame:
     """Each face's hit rate, the share of the other faces' trials on which its name was given, and A'.
 
     Byatt and Rhodes (2004), note 3. `confusions` has a column for each face, and a row for each shown.
@@ -95,7 +112,8 @@ def rates_by_face(confusions: pd.DataFrame) -> pd.DataFrame:
     """
     cells = confusions.reindex(confusions.columns, fill_value=0).to_numpy()
     right, shown = cells.diagonal(), cells.sum(axis=1)
-    hits, false_alarms = ratio(right, shown), ratio(cells.sum(axis=0) - right, shown.sum() - shown)
+    others = shown @ (offered * (1 - np.eye(len(shown))))
+    hits, false_alarms = ratio(right, shown), ratio(cells.sum(axis=0) - right, others)
     measures = hits, false_alarms, a_prime(hits, false_alarms)
     return pd.DataFrame(dict(zip(MEASURES, measures, strict=True)), confusions.columns)
 
@@ -110,7 +128,11 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def naming_advantage(
-    counts: ArrayLike, own: ArrayLike, other: ArrayLike, measure: str = "hit_rate"
+    counts: ArrayLike,
+    own: ArrayLike,
+    other: ArrayLike,
+    measure: str = "hit_rate",
+    offered: np.ndarray | bool = True,
 ) -> Effects:
     """Each person's `measure` for the `own` faces less that for the `other`, for `over_people_and_faces`.
 
@@ -124,17 +146,18 @@ def naming_advantage(
     """
     counts, own, other = np.asarray(counts, float), np.asarray(own, bool), np.asarray(other, bool)
     shares = ratio(counts, counts.sum(axis=2, keepdims=True), 0)
-    differences = (_group_rates(shares, own) - _group_rates(shares, other))[MEASURES.index(measure)]
+    ours, theirs = (_group_rates(shares, members, offered) for members in (own, other))
+    differences = (ours - theirs)[MEASURES.index(measure)]
     return jackknife(differences[:, 0], differences[:, 1:], (own, other, ~own & ~other))
 
 
-def _group_rates(shares: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _group_rates(shares: np.ndarray, members: np.ndarray, offered: np.ndarray | bool) -> np.ndarray:
     """`MEASURES` x people x (1 + faces) for one group: with all faces, then without each in turn."""
     answered = shares.any(axis=2).astype(float)
     pooled = ratio(shares.sum(axis=0), answered.sum(axis=0)[:, None], 0)
     same = np.eye(len(members))
     rates = []
-    for cells in (same * members, (1 - same) * members):  # the hits, then the false alarms
+    for cells in (same * members, (1 - same) * members * offered):  # the hits, then the false alarms
         # Of the answers that face i loses with name j, the share that moves into these cells.
         moving = ratio((cells * pooled).sum(axis=1, keepdims=True) - cells * pooled, 1 - pooled, 0)
         rows, slots = np.einsum("pij,ij->pi", shares, cells), answered * cells.sum(axis=1)
@@ -149,11 +172,11 @@ def _group_rates(shares: np.ndarray, members: np.ndarray) -> np.ndarray:
 def naming_contrasts(confusions: Confusions, own: str, other: str) -> list[Contrast]:
     """Each measure tested over people and faces, then by faces and by people as in the paper."""
     ours, theirs = ((confusions.groups == group).to_numpy() for group in (own, other))
-    faces = rates_by_face(confusions.matrix)
+    faces = confusions.by_face()
     people = confusions.by_person().set_index(["face_group", "participant"])
     comparisons = []
     for measure in MEASURES:
-        effects = naming_advantage(confusions.counts, ours, theirs, measure)
+        effects = naming_advantage(confusions.counts, ours, theirs, measure, confusions.offered)
         paired = np.asarray(people.loc[own, measure]), np.asarray(people.loc[other, measure])
         both, by_people = over_people(measure, other, paired, effects, min(ours.sum(), theirs.sum()))
         comparisons += [

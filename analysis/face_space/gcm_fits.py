@@ -49,6 +49,10 @@ def model_naming(space: FaceSpace, confusions: Confusions, loss: Loss) -> Modell
     # This refuses a face whose group differs between the tasks.
     face_groups(pd.concat([rated, named]).reset_index(), ("face", "group"))
     kept = named.index.isin(rated.index)
+    if not np.broadcast_to(confusions.offered, (len(kept), len(kept)))[kept][:, kept].all():
+        raise CannotAnalyseError(
+            "The GCM needs one set of names, and these sessions learned different sets of faces."
+        )
     confusions = Confusions(confusions.people, named.loc[kept], confusions.counts[:, kept][:, :, kept])
     if confusions.counts.any(axis=(0, 2)).sum() < 3:
         raise CannotAnalyseError(
@@ -72,10 +76,8 @@ def resample_model(
     shape = len(subsets), 1 + model.coordinates.shape[1]
 
     def resample(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        points, observed = (
-            places[rng.integers(len(places))],
-            confusions.mean(rng.integers(people, size=people)),
-        )
+        points = places[rng.integers(len(places))]
+        observed = confusions.mean(rng.integers(people, size=people))
         parameters, hit_rates = np.full(shape, np.nan), np.full(len(points), np.nan)
         for position, subset in enumerate(subsets):
             if len(shown := np.flatnonzero(subset & observed.any(axis=1))):
@@ -156,10 +158,8 @@ def fit_checks(model: Modelling, rng: np.random.Generator) -> pd.DataFrame:
         shown = np.flatnonzero(fitted.any(axis=1))
         gcm = np.zeros(fitted.shape)
         gcm[shown] = solve_gcm(points, fitted[shown], shown, model.loss)[2]
-        baseline, answered = (
-            group_baseline(fitted, groups),
-            np.any(fitted, 1, keepdims=True) & np.any(tested, 1, keepdims=True),
-        )
+        baseline = group_baseline(fitted, groups)
+        answered = np.any(fitted, 1, keepdims=True) & np.any(tested, 1, keepdims=True)
         return [
             [
                 squared_correlation(gcm[cells], tested[cells]),

@@ -18,7 +18,7 @@ from ..representations.stage import model_stages
 from ..results import Headline, Result, filled, stacked
 from ..stats.contrasts import BOTH, Contrast
 from ..wording import label
-from .confusions import Confusions, learning_curves, naming_advantage, naming_contrasts, rates_by_face
+from .confusions import Confusions, learning_curves, naming_advantage, naming_contrasts
 from .observer_group import ObserverGroup, between_groups, for_each_group, group_headlines, observer_groups
 from .prediction import gcm_stage
 from .sentences import contrasts_table, hits_finding, in_words, rate_text
@@ -104,7 +104,7 @@ def _advantage(hits: Contrast, confusions: Confusions) -> Finding:
 
 def identification_stage(title: str, observers: ObserverGroup) -> Result:
     confusions, own = observers.confusions, observers.own
-    groups, by_face = confusions.groups, rates_by_face(confusions.matrix)
+    groups, by_face = confusions.groups, confusions.by_face()
     contrasts, findings, sentences = [], [], []
     for other in observers.others(groups):
         tests = naming_contrasts(confusions, own, other)

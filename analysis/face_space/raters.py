@@ -23,7 +23,7 @@ def raters_stage(title: str, data: Dataset) -> Result:
     numbers = pd.RangeIndex(1, dimensions + 1, name="dimension")
     weights = pd.DataFrame(fit.weights, pd.Index(ratings.raters[fit.raters], name="participant"), numbers)
     coordinates = pd.DataFrame(fit.coordinates, ratings.groups.index, numbers)
-    observers = trials.groupby("participant").first().loc[weights.index, "observer_group"]
+    observers = trials.groupby("participant")["observer_group"].first().loc[weights.index]
     summary = pd.DataFrame({"variance between face groups": separation(coordinates, ratings.groups)})
     for name, rows in weights.groupby(observers):
         summary[f"mean weight, observers {name}"], summary[f"SD, observers {name}"] = rows.mean(), rows.std()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...common.errors import if_possible
 from ...protocols.analysis_options import AnalysisOptions
 from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
@@ -16,9 +15,9 @@ from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
 from ..findings import Claim, Finding, no_basis, tested
 from ..group_interaction import Side
+from ..models.raters import reliability_of_means
 from ..representations.stage import model_stages
 from ..results import Headline, Result, attempt, filled
-from ..stats.basic import cronbach_alpha, spearman_brown
 from ..stats.contrasts import Contrast
 from ..wording import bounded, number
 from .observer_group import ObserverGroup, between_groups, for_each_group, group_headlines
@@ -98,12 +97,10 @@ def ratings_stage(title: str, observers: ObserverGroup) -> Result:
         contrasts += tests
         sentences += [] if _noise(ratings) else cluster_sentences("similarity", own, tests)
         findings += [_density_finding(both, ratings)] if both.defined else []
-    alpha = if_possible(lambda: cronbach_alpha(ratings.values.T))
     counts = np.isfinite(ratings.values).sum(axis=0)
     summary = {"raters": len(ratings.raters), "faces": len(groups), "pairs_rated": np.count_nonzero(counts)}
-    if alpha is not None and math.isfinite(alpha):
-        # Where raters share the pairs, each mean rests on only some of them.
-        summary["alpha"] = alpha = spearman_brown(alpha, counts[counts > 0].mean() / len(ratings.raters))
+    if math.isfinite(alpha := reliability_of_means(ratings.values.T)):
+        summary["alpha"] = alpha
         sentences.insert(0, f"The reliability of the mean similarity ratings was α = {bounded(alpha)}.")
     cautions = observers.cautions(groups)
     if missing := np.count_nonzero(counts == 0):

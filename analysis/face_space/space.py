@@ -27,9 +27,8 @@ def space_stage(title: str, observers: ObserverGroup) -> Result:
         sentences += cluster_sentences("distance", observers.own, tests)
         both = tests[0]
         findings += [_density_finding(both)] if both.defined else []
-        if np.isfinite(
-            ends := bootstrap_interval(both.test.difference, resampled, len(ratings.raters))
-        ).all():
+        ends = bootstrap_interval(both.test.difference, resampled, len(ratings.raters))
+        if np.isfinite(ends).all():
             intervals.append((other, both.test.difference, *ends))
     findings.append(_separation_finding(fit.coordinates, groups))
     central, face_set = centrality(fit.coordinates, groups), observers.data.face_sets.get("similarity")

@@ -68,9 +68,8 @@ def first_in_subsets(x: pd.DataFrame, y: pd.DataFrame, kept: np.ndarray) -> np.n
 
 def _matched(first: Numbers, second: Numbers) -> tuple[pd.DataFrame, pd.DataFrame]:
     x, y = as_table(first, "x"), as_table(second, "y")
-    if all(isinstance(side, pd.DataFrame | pd.Series) for side in (first, second)) and not x.index.equals(
-        y.index
-    ):
+    labelled = all(isinstance(side, pd.DataFrame | pd.Series) for side in (first, second))
+    if labelled and not x.index.equals(y.index):
         repeated = [*x.index[x.index.duplicated()], *y.index[y.index.duplicated()]]
         if unmatched := [*x.index.symmetric_difference(y.index), *repeated]:
             raise CannotAnalyseError(

@@ -50,12 +50,9 @@ def fit_gcm(
     check_option("loss", loss, Loss)
     points, table = as_labelled(coordinates, "coordinates"), as_labelled(confusions, "confusions")
     labelled = isinstance(coordinates, pd.DataFrame) and isinstance(confusions, pd.DataFrame)
-    if isinstance(confusions, pd.DataFrame) and sorted(map(str, table.index)) == sorted(
-        map(str, table.columns)
-    ):
-        table = table.iloc[
-            :, table.columns.map(str).get_indexer(table.index.map(str))
-        ]  # answers in the rows' order
+    shown_as, named_as = (axis.map(str) for axis in table.axes)
+    if isinstance(confusions, pd.DataFrame) and sorted(shown_as) == sorted(named_as):
+        table = table.iloc[:, named_as.get_indexer(shown_as)]  # answers in the rows' order
     places, given = points.to_numpy(), table.to_numpy()
     if not np.ptp(places, axis=0).any():
         raise FacespaceError("coordinates must differ between faces.")

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ...common.errors import CannotAnalyseError
+from ..stats.basic import ratio
 from .inputs import Numbers, as_table, require_faces, z_scores
 
 _MOST_SWEEPS = 2000
@@ -135,8 +136,10 @@ def congruence(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
           b
     a  0.96
     """
-    first, second = first.align(second, join="inner", axis=0)
-    return (first / np.linalg.norm(first, axis=0)).T @ (second / np.linalg.norm(second, axis=0))
+    shared = first.index.intersection(second.index)
+    one, two = (table.loc[shared].to_numpy(float) for table in (first, second))
+    cosines = ratio(one.T @ two, np.outer(np.linalg.norm(one, axis=0), np.linalg.norm(two, axis=0)))
+    return pd.DataFrame(cosines, first.columns, second.columns)
 
 
 def _principal_axes(correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

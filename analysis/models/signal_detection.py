@@ -1,7 +1,6 @@
 """d', C and A', from counts and from recognition trials (Macmillan & Creelman, 2005)."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -122,8 +121,9 @@ def detection_table(
     old, yes, no = trials["studied"], trials["said_old"] == 1, trials["said_old"] == 0
     outcomes = dict(zip(COUNTS, (old & yes, old & no, ~old & yes, ~old & no), strict=True))
     counts = pd.DataFrame(trials[list(by)].assign(**outcomes).groupby(list(by)).sum())
-    hits, misses, false_alarms, rejections = (counts[name] for name in COUNTS)
-    return counts.join(signal_detection(hits, misses, false_alarms, rejections, correction)).reset_index()
+    hits, misses, false_alarms, rejections = counts.to_numpy(float).T
+    measures = _measures(hits, hits + misses, false_alarms, false_alarms + rejections, correction)
+    return counts.join(pd.DataFrame(measures, counts.index)).reset_index()
 
 
 def by_observer(trials: pd.DataFrame, correction: Correction = "log-linear") -> pd.DataFrame:
@@ -169,6 +169,3 @@ def advantage(
         rates = count / np.maximum(n, 1)
         deviations += (cells * (yes - rates[..., None]) * weights[..., None]).sum(axis=0)
     return Effects(values, deviations)
-
-
-d_prime_advantage = partial(advantage, "d_prime")

@@ -150,10 +150,8 @@ def too_short(sizes: dict[str, int]) -> str | None:
 
 def shrinkage(pool: Pool, majority: str, options: NetworkOptions) -> list[str]:
     """Says so if the histories had to shrink."""
-    sizes, wanted = (
-        history_sizes(pool.counts, majority, options),
-        wanted_sizes(pool.counts, majority, options),
-    )
+    sizes = history_sizes(pool.counts, majority, options)
+    wanted = wanted_sizes(pool.counts, majority, options)
     if sizes == wanted:
         return []
     text = (

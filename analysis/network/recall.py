@@ -49,12 +49,13 @@ def _histories(data: Dataset) -> Callable[[str], Histories]:
 
 def _served(found: Sequence[FaceTable], data: Dataset) -> Served:
     """Each table with the histories whose majority is its observers' own group."""
-    images, own = (
-        data.shared(pool_of).faces,
-        {sample.observers: sample.group for sample in found if sample.own},
-    )
+    images = data.shared(pool_of).faces
+    own = {sample.observers: sample.group for sample in found if sample.own}
     if not own:
-        raise CannotAnalyseError("The majority is the observers' one own face group. Name it in study.yaml.")
+        raise CannotAnalyseError(
+            "The network's majority is the observers' own face group, so it needs observers who have just "
+            "one, and saw its faces. Name it in study.yaml."
+        )
     if absent := sorted({face for sample in found for face in sample.table.index.difference(images)}):
         raise CannotAnalyseError(f"The face set has no neutral image of an individual for {listing(absent)}.")
     histories = data.shared(_histories)

@@ -122,11 +122,22 @@ def name_axes(loadings: pd.DataFrame) -> pd.DataFrame:
 
 def loadings_table(solution: Solution) -> pd.DataFrame:
     """A row a loading, with its 95% percentile interval if there are resamples."""
-    table = pd.DataFrame({"loading": solution.loadings.rename_axis(index="variable", columns="axis").stack()})
+    loadings = solution.loadings
+    columns: dict = {
+        "variable": loadings.index.repeat(loadings.shape[1]),
+        "axis": [*loadings] * len(loadings),
+    }
+    columns |= {"loading": loadings.to_numpy().ravel()}
     if len(solution.resampled):
         low, high = np.quantile(solution.resampled, [0.025, 0.975], axis=0)
-        table = table.assign(ci_low=low.ravel(), ci_high=high.ravel())
-    return table.reset_index()
+        columns |= {"ci_low": low.ravel(), "ci_high": high.ravel()}
+    return pd.DataFrame(columns)
+
+
+def scores_table(solution: Solution) -> pd.DataFrame:
+    scores = solution.scores
+    faces, axes = [*scores.index] * scores.shape[1], scores.columns.repeat(len(scores))
+    return pd.DataFrame({"face": faces, "axis": axes, "score": scores.to_numpy().T.ravel()})
 
 
 def axes_table(solution: Solution) -> pd.DataFrame:

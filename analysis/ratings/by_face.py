@@ -1,7 +1,6 @@
 """Ratings and recognition performance face by face: the table behind the 1994 study's analyses."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -14,15 +13,16 @@ from ...protocols.own_groups import own_groups
 from ..basis import disagreement
 from ..dataset import Dataset
 from ..models.inputs import constant
+from ..models.raters import adjusted_means, reliability_of_means
 from ..models.signal_detection import by_face
 from ..recognition.chance import below_chance
-from ..stats.basic import cronbach_alpha
 
 KEYS = ["observer_group", "face_group", "face"]
 PERFORMANCE = ["d_prime", "criterion"]
 RATES = ["hit_rate", "false_alarm_rate"]
 QUESTIONS = ["repetition", "familiarity", "memorability", "attractiveness", "typicality"]  # the paper's order
 _TAKEN = [*KEYS, *PERFORMANCE, *RATES, "cosine", "analysed", "protocol"]
+_RATED = ["observer_group", "face_group", "question"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,51 @@ class FaceTable:
 
 def answered_ratings(data: Dataset) -> pd.DataFrame:
     """The rating trials that have a face and an answer."""
+    return data.shared(_named_ratings).dropna(subset="response")
+
+
+def _named_ratings(data: Dataset) -> pd.DataFrame:
     trials = data.task("rating")
-    trials = trials.loc[(trials["face"] != "") & trials["response"].notna()]
-    if trials.empty:
+    trials = trials.loc[trials["face"] != ""]
+    if trials["response"].isna().all():
         raise CannotAnalyseError("No rating has both an answer and a face. Check the column 'face'.")
-    scales = trials[["question", "scale_min", "scale_max"]].dropna().drop_duplicates()["question"]
+    scales = trials.loc[trials["response"].notna(), ["question", "scale_min", "scale_max"]]
+    scales = scales.dropna().drop_duplicates()["question"]
     if mixed := sorted(set(scales[scales.duplicated()])):
         raise CannotAnalyseError(
             f"The question {listing(mixed)} was answered on different "
             "scales, which cannot be averaged. Give each scale its own question id."
         )
     return trials.assign(question=trials["question"].replace({name: f"{name}_rating" for name in _TAKEN}))
+
+
+def _by_person(data: Dataset) -> pd.Series:
+    """Each person's mean answer to a question about a face, which is NaN if they were asked and gave none."""
+    return pd.Series(data.shared(_named_ratings).groupby([*_RATED, "face", "participant"])["response"].mean())
+
+
+def rating_scores(data: Dataset) -> dict[Any, pd.DataFrame]:
+    """Faces x raters, by observer group, face group and question."""
+    answered = data.shared(_by_person).dropna().groupby(_RATED)
+    return {key: rows.droplevel(_RATED).unstack().sort_index(axis=1) for key, rows in answered}
+
+
+def shared_out(data: Dataset) -> set[Any]:
+    """The keys of `rating_scores` whose raters were not all asked about the same faces."""
+    asked = data.shared(_by_person).groupby([*_RATED, "face"]).size().groupby(_RATED).min()
+    return {key for key, scores in data.shared(rating_scores).items() if asked[key] < scores.shape[1]}
+
+
+def _mean_ratings(data: Dataset) -> pd.DataFrame:
+    shared = data.shared(shared_out)
+    means = {
+        key: pd.Series(adjusted_means(scores.to_numpy()), scores.index)
+        if key in shared
+        else scores.mean(axis=1)
+        for key, scores in data.shared(rating_scores).items()
+    }
+    table = pd.concat(means, names=_RATED).unstack("question")
+    return table.loc[:, sorted(table.columns, key=lambda name: ([*QUESTIONS, name].index(name), name))]
 
 
 def face_table(data: Dataset) -> pd.DataFrame:
@@ -80,8 +114,7 @@ def face_table(data: Dataset) -> pd.DataFrame:
         detection = detection.loc[~detection["observer_group"].isin(list(data.shared(below_chance)))]
         parts.append(detection.set_index(KEYS)[PERFORMANCE + RATES])
     if "rating" in data.trials:
-        means = answered_ratings(data).pivot_table("response", KEYS, "question")
-        parts.append(means[sorted(means.columns, key=lambda name: ([*QUESTIONS, name].index(name), name))])
+        parts.append(_mean_ratings(data))
     if not any(map(len, parts)):
         raise CannotAnalyseError(
             "There are no rating sessions, nor recognition sessions above chance that name the faces."
@@ -148,18 +181,10 @@ def _subset(complete: pd.DataFrame, group: str, data: Dataset) -> pd.DataFrame:
     return complete.iloc[alternating(sexes.to_numpy(str), data.rng(f"subset {group}"))[:count]].sort_index()
 
 
-def reliability(ratings: pd.DataFrame) -> pd.DataFrame:
-    """Cronbach's alpha of each question's mean, with raters as items and faces as cases.
-
-    It is taken within each face group, as a difference between groups would inflate it.
-    """
-    rows = []
-    for _, trials in ratings.groupby([*KEYS[:2], "question"]):
-        scores, alpha = by_rater(trials).T, np.nan
-        with suppress(CannotAnalyseError):
-            alpha = cronbach_alpha(scores)
-        rows.append((*trials.iloc[0][[*KEYS[:2], "question"]], scores.shape[1], len(scores), alpha))
-    return pd.DataFrame(rows, columns=[*KEYS[:2], "question", "raters", "faces", "alpha"])
+def reliability(scores: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
+    """Of each question's means in `rating_scores`. Differences between face groups would inflate it."""
+    rows = [(*key, *each.T.shape, reliability_of_means(each.to_numpy())) for key, each in scores.items()]
+    return pd.DataFrame(rows, columns=[*_RATED, "raters", "faces", "alpha"])
 
 
 def pairs(found: Sequence[FaceTable]) -> Iterator[tuple[FaceTable, FaceTable]]:
@@ -168,18 +193,6 @@ def pairs(found: Sequence[FaceTable]) -> Iterator[tuple[FaceTable, FaceTable]]:
     for first, second in combinations(found, 2):
         if first.observers == second.observers and (first.own or first.observers not in with_own):
             yield first, second
-
-
-def by_rater(ratings: pd.DataFrame) -> pd.DataFrame:
-    """People x (face group, face)."""
-    return ratings.pivot_table("response", "participant", KEYS[1:])
-
-
-def rating_scores(data: Dataset) -> dict[Any, pd.DataFrame]:
-    """Faces x raters, by observer group, face group and question."""
-    keys = [*KEYS[:2], "question"]
-    means = answered_ratings(data).groupby([*keys, "face", "participant"])["response"].mean()
-    return {key: rows.droplevel([0, 1, 2]).unstack() for key, rows in means.groupby(keys)}
 
 
 def raters_doubt(sample: FaceTable, data: Dataset, questions: Sequence[str] = ()) -> str | None:

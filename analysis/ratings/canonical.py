@@ -65,9 +65,8 @@ def canonical_stage(title: str, data: Dataset) -> Result:
                 f"{bounded(r)}, Wilks' Λ = {bounded(wilks)}, F({df1:.0f}, {df2:.1f}) = {number(f)}, "
                 f"{p_value(p)}."
             )
-    differing, compared = _differences(
-        {sample: fit for sample, moved, fit in fits if not moved}, doubts, data
-    )
+    unmoved = {sample: fit for sample, moved, fit in fits if not moved}
+    differing, compared = _differences(unmoved, doubts, data)
     columns = ["", "repetition as", "r", "paper", "r²", "Wilks' Λ", "F", "df1", "df2", "p"]
     first = pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all")
     return Result(
@@ -134,10 +133,8 @@ def canonical_sets(sample: FaceTable, moved: bool, rates: bool = True) -> tuple[
     ratings = [name for name in sample.questions if moved or name != "repetition"]
     if not ratings:
         raise CannotAnalyseError("It needs a rating that varies, other than repetition.")
-    performance = sample.table.drop(columns=ratings + sample.constant)
-    return sample.table.loc[:, ratings], performance if rates else performance.drop(
-        columns=RATES, errors="ignore"
-    )
+    performance = sample.table.drop(columns=ratings + sample.constant + RATES * (not rates), errors="ignore")
+    return sample.table.loc[:, ratings], performance
 
 
 def _correlate(sample: FaceTable, moved: bool, notes: list[str]) -> CanonicalCorrelation:

@@ -14,7 +14,7 @@ from ..findings import Finding, Verdict, no_basis, stated
 from ..results import Result, filled, stacked
 from ..stats.basic import Estimate
 from ..wording import p_value
-from .axes import Solution, axes_table, loadings_table, published_loadings, solve
+from .axes import Solution, axes_table, loadings_table, published_loadings, scores_table, solve
 from .by_face import FaceTable, rated_tables
 from .relations import differences, shared_findings
 
@@ -34,10 +34,8 @@ def components_stage(title: str, data: Dataset) -> Result:
         except CannotAnalyseError as error:
             findings.append(no_axes(sample, str(error)))
     differing, rows = differences(solutions)
-    claims, founded = (
-        [*shared_findings(solutions), *differing],
-        [each for each in solutions if not each.doubt],
-    )
+    claims = [*shared_findings(solutions), *differing]
+    founded = [each for each in solutions if not each.doubt]
     sentences = [
         f"{each.sample}: the rotated components of {len(each.scores)} faces were "
         + listing((f"{axis} ({share:.0%} of the variance)" for axis, share in each.variance.items()), 99)
@@ -89,9 +87,7 @@ def solution_tables(solutions: Sequence[Solution], name: str) -> dict[str, pd.Da
         "findings": lambda each: pd.DataFrame(map(asdict, published_loadings(each))),
         "loadings": loadings_table,
         "axes": axes_table,
-        "scores": lambda each: each.scores.melt(
-            var_name="axis", value_name="score", ignore_index=False
-        ).reset_index(),
+        "scores": scores_table,
     }
     tables = {
         f"{name}_{part}": stacked(

@@ -22,12 +22,12 @@ from .by_face import (
     PERFORMANCE,
     RATES,
     FaceTable,
-    answered_ratings,
     face_table,
     pairs,
     rated_tables,
     rating_scores,
     reliability,
+    shared_out,
 )
 
 UNRELIABLE = 0.6
@@ -42,11 +42,11 @@ class Means(NamedTuple):
 
 
 def means_stage(title: str, data: Dataset) -> Result:
-    found, table, ratings = rated_tables(data), data.shared(face_table), answered_ratings(data)
+    found, table = rated_tables(data), data.shared(face_table)
     analysed = [(sample.observers, sample.group, face) for sample in found for face in sample.table.index]
     differences = {pair: each for pair in pairs(found) if (each := group_differences(*pair, data))}
     correlations = {each: frame for each in found if len(frame := _correlations(each))}
-    alphas = reliability(ratings)
+    alphas = reliability(data.shared(rating_scores))
     tables = filled(
         structure_by_face=table.assign(analysed=table.index.isin(analysed)).reset_index(),
         structure_means=[
@@ -91,6 +91,11 @@ def means_stage(title: str, data: Dataset) -> Result:
     choice = (
         f"{chosen} with complete data were analysed, with ratings and performance from one observer group."
     )
+    if data.shared(shared_out):
+        choice += (
+            " As raters judged different faces, each face's mean was adjusted for its raters' own levels, by "
+            "least squares, and α was stepped down to the mean number of ratings of a face."
+        )
     marked = {each: frame.assign(reliable=frame["p"] < ALPHA) for each, frame in correlations.items()}
     details = Means(found, differences, marked, data.simulated)
     findings = [*(_finding(*each) for each in leading), *_untested(differences)]

@@ -55,9 +55,8 @@ def _by_cell(data: Dataset) -> list[Result]:
     trials, factors = answered_ratings(data), list(data.factors_of("rating"))
     alike: dict[tuple[str, ...], dict[str, pd.DataFrame]] = {}
     for question, rows in trials.groupby("question"):
-        alike.setdefault(tuple(name for name in factors if any(rows[name].unique())), {})[str(question)] = (
-            rows
-        )
+        theirs = tuple(name for name in factors if any(rows[name].unique()))
+        alike.setdefault(theirs, {})[str(question)] = rows
     scores = {name: [Score(name, mean_of("response"))] for name in trials["question"].unique()}
     results = []
     for theirs, questions in alike.items():

@@ -35,10 +35,8 @@ class Predictions:
         counts = np.ones((1, self.faces.max() + 1)) if counts is None else counts
         models, people = len(self.predicted), len(self.observed)
         observed, predicted = _standard(self.observed), _standard(self.predicted)
-        by_face, sums = (
-            np.ascontiguousarray(counts.T, float),
-            np.zeros(((3 + 3 * models) * people, len(counts))),
-        )
+        by_face = np.ascontiguousarray(counts.T, float)
+        sums = np.zeros(((3 + 3 * models) * people, len(counts)))
         for start in range(0, observed.shape[1], _AT_ONCE):
             items = slice(start, start + _AT_ONCE)
             present, y = np.isfinite(observed[:, items]), np.nan_to_num(observed[:, items])
@@ -55,9 +53,8 @@ class Predictions:
 
 def informative(observed: np.ndarray) -> np.ndarray:
     """The people who have a correlation: those with enough answers, and not all the same."""
-    varies = np.fmax.reduce(observed, axis=1, initial=-np.inf) > np.fmin.reduce(
-        observed, axis=1, initial=np.inf
-    )
+    highest = np.fmax.reduce(observed, axis=1, initial=-np.inf)
+    varies = highest > np.fmin.reduce(observed, axis=1, initial=np.inf)
     return varies & (np.isfinite(observed).sum(axis=1) >= FEWEST_ITEMS)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.spatial.distance import squareform
 
 from ...stimuli import labels
-from ..face_space.confusions import Confusions
+from ..face_space.confusions import Confusions, session_numbers
 from ..face_space.pairs import Ratings, face_groups
 from ..stats.basic import ratio
 from .agreement import Predictions
@@ -88,11 +88,8 @@ def similarity(
     for group, members, images in _groups(ratings.groups, trials["image"].iloc[0]):
         first, second = faces = np.array(np.triu_indices(len(images), 1))
         observed = ratings.values[:, pair[members][:, members][first, second]]
-        yield (
-            SIMILARITY,
-            group,
-            Predictions(observed, -distances.between(images, images)[:, None, first, second], faces),
-        )
+        nearness = -distances.between(images, images)[:, None, first, second]
+        yield SIMILARITY, group, Predictions(observed, nearness, faces)
 
 
 def naming(
@@ -103,18 +100,20 @@ def naming(
     for group, members, images in _groups(confusions.groups, trials["image"].iloc[0]):
         counts = confusions.counts[:, members][:, :, members]
         shown, named = faces = np.array(np.nonzero(~np.eye(len(images), dtype=bool)))
-        observed = ratio(counts, counts.sum(axis=2, keepdims=True))
-        predicted = np.array([held_out_gcm(each, counts) for each in distances.between(images, images)])
+        offered = np.asarray(confusions.offered)[members][:, members]
+        observed = np.where(offered, ratio(counts, counts.sum(axis=2, keepdims=True)), np.nan)
+        within = distances.between(images, images)
+        predicted = np.array([held_out_gcm(each, counts, offered) for each in within])
         yield NAMING, group, Predictions(observed[:, shown, named], predicted[:, :, shown, named], faces)
 
 
-def held_out_gcm(distances: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def held_out_gcm(distances: np.ndarray, counts: np.ndarray, offered: np.ndarray | bool = True) -> np.ndarray:
     """P(name | face) for each person, from the c under which the other people's `counts` are most likely.
 
     The dimensions keep their weights, so every representation has the same one parameter.
     """
     distances = ratio(distances, distances.mean(), 0)
-    log_totals = np.array([np.log(np.exp(-c * distances).sum(axis=1)) for c in _SENSITIVITIES])
+    log_totals = np.array([np.log(np.exp(-c * distances).sum(axis=1, where=offered)) for c in _SENSITIVITIES])
     others = counts.sum(axis=0) - counts
     travelled = np.tensordot(others, distances)
     best = (np.outer(travelled, _SENSITIVITIES) + others.sum(axis=2) @ log_totals.T).argmin(axis=1)
@@ -137,10 +136,7 @@ def recognition(
     cells = np.ravel_multi_index((1 - trials["studied"].to_numpy(int), person, face), shape)[answered]
     said_old, shown = (np.bincount(cells, by, np.prod(shape)) for by in (trials["said_old"][answered], None))
     hits, false_alarms = ratio(said_old, shown).reshape(shape)
-    # A person who came twice had a study list each time.
-    sessions = every.groupby(
-        [name for name in ("participant", "protocol", "visit") if name in every]
-    ).ngroup()
+    sessions = pd.Series(session_numbers(every), every.index)  # each had its own study list
     session = np.zeros(shape[1:], int)
     session[person, face] = sessions[trials.index]
     image, learned = pd.MultiIndex.from_frame(every.loc[every["studied"], ["face", "studied_as"]]).factorize()

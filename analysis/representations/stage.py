@@ -131,9 +131,8 @@ def _agreements(
 ) -> Iterator[tuple[dict[str, str], str, Question, Agreement]]:
     """For each observer group and kind of photograph: within each face group, and then their mean."""
     for _, trials in every.loc[every["upright"]].groupby(["observer_group", "studied_as", "image"]):
-        observers, own, studied, shown = trials.iloc[0][
-            ["observer_group", "own_group", "studied_as", "image"]
-        ]
+        first = trials.iloc[0]
+        observers, own, studied, shown = first[["observer_group", "own_group", "studied_as", "image"]]
         images = shown if studied == shown else f"{studied} then {shown}"
         rng, found = data.rng(f"models {task} {observers} {images}"), defaultdict(dict)
         predictions = if_possible(lambda trials=trials: list(PREDICTORS[task](every, trials, between)))

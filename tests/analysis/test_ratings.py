@@ -100,7 +100,7 @@ def test_means_and_t_tests_agree_with_pandas_and_scipy(study, report):
 def test_reliability_matches_psych_on_the_london_ratings(reference):
     ratings = pd.read_csv(reference / "ratings" / "london_attractiveness.csv").query("rater_id <= 'S0022'")
     ratings.columns = ["participant", "face", "response"]
-    found = reliability(ratings.assign(observer_group="", face_group="", question="attractiveness")).iloc[0]
+    found = reliability({("", "", ""): ratings.pivot(index="face", columns="participant")}).iloc[0]
     assert (found["raters"], found["faces"], found["alpha"]) == (22, 102, pytest.approx(0.926421, abs=1e-6))
 
 
