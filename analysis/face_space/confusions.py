@@ -93,11 +93,8 @@ class Confusions:
 
 def session_numbers(trials: pd.DataFrame) -> np.ndarray:
     """Each trial's session, from 0. A person may have had several, as with a pre-test and a post-test."""
-    return (
-        trials.groupby([name for name in ("participant", "protocol", "visit") if name in trials])
-        .ngroup()
-        .to_numpy()
-    )
+    keys = [name for name in ("participant", "protocol", "visit") if name in trials]
+    return trials.groupby(keys).ngroup().to_numpy()
 
 
 def rates_by_face(confusions: pd.DataFrame, offered: np.ndarray | bool = True) -> pd.DataFrame:

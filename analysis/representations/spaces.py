@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError, FacespaceError, listing
-from ...data.tables import numbers, read_table, refuse
+from ...data.formats.headers import fold
+from ...data.identifiers import without_zeros
+from ...data.tables import numbers, read_table, refuse, whole
 from ...protocols.analysis_options import eigenvector_range, is_table
 from ...stimuli import labels
 from ...stimuli.faceset import FaceSet
 from ..models.autoassociator import Autoassociator
 from .images import Image, Reader, positions, read_images
+from .predictions import FEWEST_FACES
 
 _ABOUT_THE_IMAGE = ("file", "face", "expression")
 
@@ -86,26 +89,36 @@ def embedding(path: Path, face_set: FaceSet, images: Sequence[Image]) -> np.ndar
     if not path.is_file():
         raise CannotAnalyseError(f"There is no {path.name} beside the images of {path.parent.name}.")
     try:
-        table = read_table(path)
+        table = whole(read_table(path))
         rows = _rows_of(table, face_set, images)
         # A copy of the manifest with columns added is a table too, and its own columns are no dimensions.
-        described = {*_ABOUT_THE_IMAGE, *face_set.manifest.columns}
+        described = {*_ABOUT_THE_IMAGE, *face_set.manifest.columns, *_row_numbers(table)}
         return _numbers(table.iloc[rows].loc[:, [name for name in table if name not in described]])
     except FacespaceError as error:
         # A report gets passed on, so it names no folder of this computer.
         raise CannotAnalyseError(str(error).replace(str(path), path.name)) from error
 
 
+def _row_numbers(table: pd.DataFrame) -> list[str]:
+    """Columns that only count the rows, as pandas and R add. As a dimension, one would swamp the rest."""
+    counts = [{*map(str, range(start, start + len(table)))} for start in (0, 1)]
+    columns = zip(table.columns, table.to_numpy().T, strict=True)
+    return [name for name, cells in columns if len(cells) >= FEWEST_FACES and {*cells} in counts]
+
+
 def _rows_of(table: pd.DataFrame, face_set: FaceSet, images: Sequence[Image]) -> np.ndarray:
     path = table.attrs["path"]
-    if table.attrs["torn"]:
-        raise FacespaceError(f"{path} is cut short. Save it again.")
     if "file" in table:
         column, keys = "file", table["file"].str.replace("\\", "/")
         wanted = [face_set.path(*image).relative_to(face_set.folder).as_posix() for image in images]
     elif "face" in table:
         kinds = table["expression"].map(labels.expression) if "expression" in table else "neutral"
-        column, keys = "face", table["face"] + " (" + kinds + ")"
+        known = {*face_set.manifest["face"]}
+        spelling = {without_zeros(fold(face)): face for face in known}  # a spreadsheet turns 007 into 7
+        faces = table["face"].map(
+            lambda face: face if face in known else spelling.get(without_zeros(fold(face)), face)
+        )
+        column, keys = "face", faces + " (" + kinds + ")"
         wanted = [f"{face} ({label})" for face, label in images]
     else:
         raise FacespaceError(

@@ -1,5 +1,7 @@
 """The 2004 stages, against sums done by hand and the simulated observer's truth (calibration only)."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,6 +104,22 @@ def test_confusions_come_from_answered_test_trials_and_weigh_people_equally():
     ]
     with pytest.raises(CannotAnalyseError, match="chosen_face has Adam"):
         Confusions.from_trials(trials.replace({"chosen_face": {"b": "Adam"}}))
+
+
+def test_only_the_names_of_one_session_count_towards_chance_and_false_alarms():
+    """Everyone guesses among four names, which are other names in the post-test."""
+    rows = [
+        (str(person), protocol, f"{protocol}{shown}", "AABB"[shown], f"{protocol}{named}")
+        for person, protocol, shown, named in product(range(5), ["pre", "post"], range(4), range(4))
+    ]
+    trials = pd.DataFrame(rows, columns=["participant", "protocol", "face", "face_group", "chosen_face"])
+    confusions = Confusions.from_trials(trials.assign(phase="test"))
+    assert "not reliably above chance (25.0% right, where guessing gives 25.0%)" in confusions.doubt
+    for table in confusions.by_face(), confusions.by_person():
+        assert table[[*MEASURES]].to_numpy() == pytest.approx(np.tile([0.25, 0.25, 0.5], (len(table), 1)))
+    ratings = Ratings(pd.RangeIndex(1), confusions.groups, np.random.default_rng(0).random((1, 28)), 1)
+    with pytest.raises(CannotAnalyseError, match="one set of names"):
+        model_naming(derive_space(ratings, QUICK), confusions, "sse")
 
 
 def test_ratings_ignore_sides_and_average_repeats():

@@ -17,7 +17,7 @@ from facespace.analysis.network.stages import network_stages
 from facespace.analysis.pipeline import run_stages, tables_of
 from facespace.analysis.published import otoole1994 as paper
 from facespace.analysis.ratings.axes import Solution, name_axes, published_loadings, solve
-from facespace.analysis.ratings.by_face import face_tables, reliability
+from facespace.analysis.ratings.by_face import face_table, face_tables, rating_scores, reliability
 from facespace.analysis.ratings.canonical import canonical_sets
 from facespace.analysis.report.blocks import Caution, Plot, Section, Table, Text
 from facespace.analysis.report.page import write_page
@@ -167,6 +167,30 @@ def test_observer_groups_are_never_pooled():
     pd.testing.assert_frame_equal(theirs, alone["pca_loadings"])
     compared = together["structure_tests"][["observer_group", "face_group", "minus_face_group"]].sum(axis=1)
     assert set(compared) == {"AAB", "AAC", "CCA", "CCB"}
+
+
+def shared_ratings(rng, levels, noise):
+    """Each round of 6 raters shares out 120 faces anew. The 20 questions have nothing in common."""
+    truth, rows = rng.normal(size=(120, 20)), []
+    parts = (part for _ in range(3) for part in np.split(rng.permutation(120), 6))
+    for rater, (faces, level) in enumerate(zip(parts, levels, strict=True)):
+        answers = truth[faces] + level + rng.normal(0, noise, (20, 20))
+        columns = {"face": np.repeat(faces, 20), "question": np.tile(range(100, 120), 20)}
+        rows.append(
+            pd.DataFrame(columns | {"participant": rater}).astype(str).assign(response=answers.ravel())
+        )
+    groups = {"observer_group": "A", "own_group": "A", "face_group": "A", "scale_min": 1, "scale_max": 9}
+    return Dataset({"rating": pd.concat(rows, ignore_index=True).assign(**groups)}), truth
+
+
+def test_where_raters_share_the_faces_their_levels_leave_the_means_and_alpha_is_that_of_three_ratings():
+    rng = np.random.default_rng(0)
+    levels = rng.normal(size=18)
+    data, truth = shared_ratings(rng, levels, noise=0)
+    means = face_table(data).droplevel([0, 1]).loc[[*map(str, range(120))]]
+    assert_allclose(means, truth + levels.mean(), atol=1e-6)
+    data, _ = shared_ratings(rng, levels, noise=3**0.5)  # the mean of three has as much noise as signal
+    assert reliability(rating_scores(data))["alpha"].mean() == pytest.approx(0.5, abs=0.08)
 
 
 def test_any_questions_will_do():

@@ -112,6 +112,14 @@ def test_an_embedding_is_matched_to_the_images_however_it_was_saved(noise, tmp_p
     assert_allclose(vectors, [[1.5, 2], [3, -0.4]])
 
 
+@pytest.mark.parametrize("first", [0, 1])
+def test_row_numbers_are_no_dimension_and_ids_may_have_lost_their_zeros(noise, tmp_path, first):
+    manifest = noise.manifest.query("expression == 'neutral'")[:8].assign(face=[f"00{n}" for n in range(8)])
+    (tmp_path / "net.csv").write_text("X,face,a\n" + "".join(f"{n + first},{n},{n * n}\n" for n in range(8)))
+    images = [("007", "neutral"), ("002", "neutral")]
+    assert represent("net.csv", FaceSet(tmp_path, manifest), images).tolist() == [[49], [4]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
