@@ -109,10 +109,11 @@ def abandon(
 
     with Registry.editing(Study.open(study), "pilot" if pilot else "real") as registry:
         if protocol in registry.study.settings.visits:
-            drop_out(registry, participant)
+            drop_out(registry, participant, protocol)
+            print("Their remaining visits are given up. Their rows are kept, and their slot is free.")
         else:
             registry.abandon(registry.find(participant, protocol, session))
-    print("Abandoned. Its rows are kept, and its slot will be given out again.")
+            print("Abandoned. Its rows are kept, and its slot will be given out again.")
 
 
 def withdraw(

@@ -14,26 +14,31 @@ from .session import Session, count_rows, sessions_in
 _ORIGIN = "origin"  # a file that says which folder the backups beside it were made for
 
 
-def _root() -> Path:
+def spool() -> Path:
     return Path(os.environ.get("FACESPACE_SPOOL") or user_state_path("facespace", appauthor=False))
 
 
 def backup_folder(folder: Path) -> Path:
     """Where this computer keeps its backups of the sessions in one folder of a study."""
-    return _root() / sha256(os.fsencode(folder)).hexdigest()[:16]
+    return spool() / sha256(os.fsencode(folder)).hexdigest()[:16]
 
 
 def backups() -> list[Session]:
     """Those of every study, since a study's folder may come back under another path."""
-    return [backup for folder in _root().glob("*/") for backup in sessions_in(folder)]
+    return [backup for folder in spool().glob("*/") for backup in sessions_in(folder)]
 
 
 def back_up(session: Session, trials: bytes, events: Iterable[bytes]) -> None:
     backup = Session(backup_folder(session.folder), session.id)
     if not (backup.folder / _ORIGIN).exists():
-        backup.folder.mkdir(parents=True, exist_ok=True)
-        (backup.folder / _ORIGIN).write_bytes(os.fsencode(session.folder))
+        mark_origin(backup.folder, session.folder)
     store(backup, trials, events)
+
+
+def mark_origin(local: Path, folder: Path) -> None:
+    """Make a local folder for copies of the sessions in a study's folder."""
+    local.mkdir(parents=True, exist_ok=True)
+    (local / _ORIGIN).write_bytes(os.fsencode(folder))
 
 
 def store(session: Session, trials: bytes, events: Iterable[bytes]) -> None:
@@ -68,15 +73,20 @@ def set_aside(session: Session, trials: bytes) -> None:
 def recover_backup(session: Session) -> None:
     """Give the study folder what only this computer has of a session that the caller holds."""
     for backup in (backup for backup in backups() if backup.id == session.id):
-        trials, events = (
-            safe_writes.whole_lines(safe_writes.read_if_there(backup.file(suffix)))
-            for suffix in (".csv", ".jsonl")
-        )
-        store(session, trials, events.splitlines(keepends=True))
-        if not _holds(session, trials):  # `store` compares only the ends of the files
-            keep_both(session, trials)
-        if _holds(session, trials) and not _belongs_elsewhere(backup, session):
+        if restore(backup, session) and not belongs_elsewhere(backup, session):
             discard(backup)
+
+
+def restore(backup: Session, session: Session) -> bool:
+    """Whether the session's folder is then seen to hold all of the backup."""
+    trials, events = (
+        safe_writes.whole_lines(safe_writes.read_if_there(backup.file(suffix)))
+        for suffix in (".csv", ".jsonl")
+    )
+    store(session, trials, events.splitlines(keepends=True))
+    if not _holds(session, trials):  # `store` compares only the ends of the files
+        keep_both(session, trials)
+    return _holds(session, trials)
 
 
 def _holds(session: Session, trials: bytes) -> bool:
@@ -84,7 +94,7 @@ def _holds(session: Session, trials: bytes) -> bool:
     return any(file.read_bytes().startswith(trials) for file in chain([session.file(".csv")], versions))
 
 
-def _belongs_elsewhere(backup: Session, session: Session) -> bool:
+def belongs_elsewhere(backup: Session, session: Session) -> bool:
     """Whether the session's folder is only a copy of the one that the backup was made for."""
     origin = Path(os.fsdecode(safe_writes.read_if_there(backup.folder / _ORIGIN)))
     original = Session(origin, backup.id).file(".json")

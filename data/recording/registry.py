@@ -14,11 +14,13 @@ from ...protocols.study import Study
 from ..columns import KINDS, Kind
 from ..identifiers import person, valid_id
 from . import safe_writes
+from .attendance import Attendance
 from .ledgers import WITHDRAWN, ledger_files, read_ledger
 from .local_backup import backups, discard, recover_backup
 from .namesakes import is_named, may_be_several_people, several_people
 from .safe_writes import read_if_there
 from .session import Event, Header, Session, Summary, event_line, holding, lock, sessions_in
+from .stand_in import hand_back, stand_in_folders
 
 _RECENT = ".locks/sessions"  # the sessions made here. On a share, a listing of the folder can be stale
 _PREFIXES = {"real": "", "pilot": "pilot", "simulated": "sim"}
@@ -36,9 +38,8 @@ class Registry:
         for name in sorted({*self._made_here()} - {session.id for session in self.sessions}):
             if read_if_there(self.folder / f"{name}.json"):
                 self.sessions.append(Session(self.folder, name, study.settings.renamed))
-        self.left_out: Container[
-            str
-        ] = ()  # the sessions that the analysis leaves out, which free their slots
+        # The sessions that the analysis leaves out, which free their slots.
+        self.left_out: Container[str] = ()
 
     def _made_here(self) -> list[str]:
         return read_if_there(self.folder / _RECENT).decode(errors="replace").splitlines()
@@ -74,16 +75,23 @@ class Registry:
     def full_id(self, typed: str) -> str:
         """At a site, a new ID opens with its name, so that no other site can give out the same."""
         participant, opening = valid_id(typed), self._opening
-        known = self.of(participant) or self._has_withdrawn(participant)
-        if known or participant.casefold().startswith(opening.casefold()):
+        if self._knows(participant) or participant.casefold().startswith(opening.casefold()):
             return participant
         return valid_id(opening + participant)
+
+    def on_record(self, typed: str) -> str:
+        """With the site's name, if the ID is known only so."""
+        full = self._opening + typed
+        return full if self._knows(full) and not self._knows(typed) else typed
+
+    def _knows(self, participant: str) -> bool:
+        return bool(self.of(participant)) or self.has_withdrawn(participant)
 
     @property
     def _opening(self) -> str:
         return f"{self.study.settings.site}-" if self.study.settings.site else ""
 
-    def _has_withdrawn(self, participant: str) -> bool:
+    def has_withdrawn(self, participant: str) -> bool:
         return any(person(entry["participant"]) == person(participant) for entry in self.withdrawals)
 
     def of(self, participant: str) -> list[Session]:
@@ -99,7 +107,7 @@ class Registry:
 
     def find(self, participant: str, protocol: str, session_id: str | None = None) -> Session:
         """The one session that fits. Visits and merged booths can give two, and `session_id` chooses."""
-        sessions = self.of(participant) or self.of(self._opening + participant)
+        sessions = self.of(self.on_record(participant))
         theirs = [session for session in sessions if session.protocol == protocol]
         if not theirs:
             others = [session.participant for session in self.sessions if session.protocol == protocol]
@@ -119,12 +127,12 @@ class Registry:
 
     def reserve_id(self) -> tuple[str, BaseFileLock]:
         """The next free ID, which no other booth is offered while the lock is held."""
-        names = [session.participant for session in self.sessions] + [
-            w["participant"] for w in self.withdrawals
-        ]
-        # An ID from the study's history may be in somebody's notes, so go on from the highest.
+        names = [session.participant for session in self.sessions]
+        names += [entry["participant"] for entry in self.withdrawals]
+        # An ID from the study's history may be in somebody's notes, so go on from the highest. That holds
+        # for those from before the site had a name too, or a typed 1 could mean either 001 or perth-001.
         prefix = self._opening + _PREFIXES[self.kind]
-        numbered = re.compile(rf"{re.escape(prefix)}(\d+)", re.I)
+        numbered = re.compile(rf"(?:{re.escape(self._opening)})?{_PREFIXES[self.kind]}(\d+)", re.I)
         used = [int(match[1]) for name in names if (match := numbered.fullmatch(name))]
         numbers = count(max(used, default=0) + 1)
         while True:
@@ -146,17 +154,20 @@ class Registry:
         first = int(self.next_id().removeprefix(prefix))
         return [f"{prefix}{number:03}" for number in range(first, first + count)]
 
+    def check_id(self, participant: str) -> None:
+        """Refuse an ID under which nobody may be run."""
+        if self.has_withdrawn(participant):
+            raise FacespaceError(f"'{participant}' has withdrawn, and the ID is not given out again.")
+        if self.is_ambiguous(participant):
+            mend = "Give one another ID with 'facespace correct'"
+            raise FacespaceError(several_people(participant, self.of(participant), mend))
+
     def check_newcomer(
         self, participant: str, group: str, protocol: str, excludes: tuple[str, ...], turn: int = 0
     ) -> None:
         """Refuse an ID that may not begin this protocol, or this later `turn` at it."""
-        if self._has_withdrawn(participant):
-            raise FacespaceError(f"'{participant}' has withdrawn, and the ID is not given out again.")
+        self.check_id(participant)
         earlier = self.of(participant)
-        if may_be_several_people(earlier):
-            raise FacespaceError(
-                several_people(participant, earlier, "Give one another ID with 'facespace correct'")
-            )
         for session in earlier:
             if (session.protocol, session.turn) == (protocol, turn):
                 mend = "Add --resume to go on with it" if session.state == "interrupted" else "Use another ID"
@@ -235,10 +246,12 @@ class Registry:
 
     def _same_slip(self, session: Session, participant: str) -> list[Session]:
         """An ID is typed once for a visit. If nobody has the right one, it was wrong from the first visit."""
-        theirs = [each for each in self.of(session.participant) if each.visit and session.visit]
-        return [each for each in theirs if each.visit == session.visit or not self.of(participant)] or [
-            session
-        ]
+        theirs = self.of(session.participant)
+        in_visits = Attendance(self.study.settings, theirs).sessions  # with any from before there were visits
+        theirs = [each for each in theirs if each.visit or each in in_visits]
+        if session in theirs and not self.of(participant):
+            return theirs
+        return [each for each in theirs if each.visit == session.visit != ""] or [session]
 
     def abandon(self, session: Session) -> None:
         """Give up on an unfinished session, so that its slot is given out again."""
@@ -267,12 +280,13 @@ def add_event(session: Session, event: str, **details: object) -> None:
 
 def recover_backups(study: Study) -> None:
     """Give the study folder whatever a crash or a lost connection left on this computer."""
-    if not (waiting := backups()):
+    if not (backups() or any(map(stand_in_folders, KINDS))):
         return
     for folder in (study.data / kind for kind in KINDS):
         entries = read_ledger(ledger_files(folder, WITHDRAWN), "withdrawn")
         withdrawn = {name for entry in entries for name in entry["sessions"]}
-        for backup in waiting:
+        hand_back(folder, withdrawn)  # first, since it may bring the session that a backup is of
+        for backup in backups():
             session = Session(folder, backup.id)
             if backup.id in withdrawn:
                 discard(backup)

@@ -8,7 +8,7 @@ from ...protocols.study import Study
 from ..columns import Kind
 from ..recording.ledgers import WITHDRAWN, add_entry
 from ..recording.local_backup import backups
-from ..recording.registry import Registry
+from ..recording.registry import Registry, recover_backups
 from ..results_folder import delete, remove_outputs
 from .holdings import Holdings
 from .identify import identify
@@ -18,7 +18,8 @@ def withdrawal_warning(study: Study, kind: Kind, participant: str, chosen: Seque
     """The question to confirm first. `chosen` names sessions or tables, where the ID is ambiguous."""
     entry = identify(Registry(study, kind), Holdings.of(study), participant, chosen)
     names = [*entry["sessions"], *(f"their rows in {name}" for name, _ in entry["tables"])]
-    return f"Delete {participant}'s data ({listing(names)}) and the study's results? This cannot be undone."
+    who = entry["participant"]
+    return f"Delete {who}'s data ({listing(names)}) and the study's results? This cannot be undone."
 
 
 def withdraw(study: Study, kind: Kind, participant: str, chosen: Sequence[str] = ()) -> str:
@@ -40,6 +41,7 @@ def withdraw(study: Study, kind: Kind, participant: str, chosen: Sequence[str] =
             ]
             stuck += delete([*theirs, *local])
         delete(file for file in study.root.rglob(".locks/*.lock") if file.stem in ids)
+    recover_backups(study)  # which deletes any visit of theirs that still waits on this computer
     by_hand = [str(file) for file in shared if file.exists() and file not in stuck]
     by_hand = f" Their ID or rows are also in {listing(by_hand, len(by_hand))}: remove them by hand." * bool(
         by_hand

@@ -14,6 +14,8 @@ from .holdings import Holdings
 
 def identify(registry: Registry, holdings: Holdings, participant: str, chosen: Sequence[str]) -> Event:
     """The entry for the record of withdrawals, with all that earlier tries knew of the person."""
+    if not holdings.tables_of(registry.kind, participant):
+        participant = registry.on_record(participant)
     earlier = [entry for entry in registry.withdrawals if person(entry["participant"]) == person(participant)]
     gone = {name for entry in registry.withdrawals for name in entry["sessions"]}
     sessions = [each for each in holdings.sessions_of(registry, participant) if each.id not in gone]

@@ -45,13 +45,15 @@ class Outcome:
             "declined": f"{session.participant} declined consent. No answers were stored.",
             "closed": f"The window was closed. {stopped}",
         }.get(self.ending, stopped)
-        if self.kept_locally:
-            words += (
-                "\nThe study folder could not be reached, or the file is open in another program, so the "
-                f"latest rows are in {self.kept_locally}. Once that is mended, 'facespace status' on this "
-                "computer copies them to the study."
-            )
-        return words
+        return words + self.whereabouts
+
+    @property
+    def whereabouts(self) -> str:
+        return (
+            "\nThe study folder could not be reached, or the file is open in another program, so the "
+            f"latest rows are in {self.kept_locally}. Once that is mended, 'facespace status' on this "
+            "computer copies them to the study."
+        ) * bool(self.kept_locally)
 
 
 class Material(NamedTuple):

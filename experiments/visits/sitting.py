@@ -1,16 +1,16 @@
 """One person's visit from start to finish: its sessions, one after another in one window."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...common.errors import FacespaceError, listing
 from ...data.columns import Kind
 from ...data.recording.attendance import Attendance, attendances, span
-from ...data.recording.namesakes import several_people
-from ...data.recording.registry import Registry, add_event
+from ...data.recording.registry import Registry, add_event, recover_backups
 from ...data.recording.session import Session, now
+from ...data.recording.stand_in import files_of, standing_in
 from ...protocols.study import Study
 from ...protocols.visits import STUDY, Part
 from ..display.interface import OpenWindow, Screen
@@ -23,25 +23,20 @@ class VisitOutcome:
     visit: str
     last: Outcome
     attendance: Attendance
-    has_more: bool  # whether any of its protocols were not reached
 
     @property
     def ending(self) -> str:
-        if self.last.ending in ("end", "waiting"):
-            return "cut" if self.has_more else "end"
-        return self.last.ending
+        return "end" if self.last.ending == "waiting" else self.last.ending
 
     def __str__(self) -> str:
         attendance = self.attendance
-        if self.ending == "cut":
-            return f"{self.last}\nThe visit {self.visit} is not finished. Then go on with it (--resume)."
-        if self.ending != "end" or self.last.kept_locally:
+        if self.ending != "end":
             return str(self.last)
         if not attendance.visit:
             coming = "It was their last."
         else:
             coming = f"{attendance.visit} is due {span(attendance.window) if attendance.window else 'next'}."
-        return f"{attendance.participant}'s visit {self.visit} is finished. {coming}"
+        return f"{attendance.participant}'s visit {self.visit} is finished. {coming}{self.last.whereabouts}"
 
 
 def attend(
@@ -69,25 +64,18 @@ def attend(
     materials = [_material(study, course, attendance, part) for part in parts]
     if confirm and (question := hours_question(attendance)):
         confirm(question)
-    arrival, outcomes = attendance.arrival(), []
-
-    with window(study, open_window) as screen:
-        for material in materials[
-            :0:-1
-        ]:  # what does not fit is refused now, and the rest is then quick to load
-            material.load(screen)
-        for part, material in zip(parts, materials, strict=True):
-            farewell = study.settings.visits[visit].finished if part == parts[-1] else ""
-            display = material.load(screen)
-            outcome = _run_part(
-                registry, course, part, participant, group, screen, display, arrival, farewell
-            )
-            participant = outcome.session.participant
-            outcomes.append(outcome)
-            if outcome.ending not in ("end", "waiting") or outcome.kept_locally:
-                break  # the next session could not be put on record
-    theirs = [] if outcomes[-1].kept_locally else Registry(study, kind).of(outcomes[-1].session.participant)
-    return VisitOutcome(visit, outcomes[-1], Attendance(study.settings, theirs), len(outcomes) < len(parts))
+    arrival = attendance.arrival()
+    with closing(_Sitting(study, kind, course, participant, group, arrival)) as sitting:
+        with window(study, open_window) as screen:
+            for material in materials[1:]:  # what does not fit is refused now, and is then quick to load
+                material.load(screen)
+            for part, material in zip(parts, materials, strict=True):
+                farewell = study.settings.visits[visit].finished if part == parts[-1] else ""
+                outcome = sitting.run(part, screen, material.load(screen), farewell)
+                if outcome.ending not in ("end", "waiting"):
+                    break
+        attendance = sitting.attendance()
+    return VisitOutcome(visit, sitting.last_outcome(), attendance)
 
 
 def admit(
@@ -95,12 +83,9 @@ def admit(
 ) -> tuple[Attendance, str]:
     """The person's attendance and observer group. Refuses someone whose next visit is not this one."""
     study, visits = registry.study, [*registry.study.settings.visits]
-    theirs = registry.of(participant) if participant else []
-    attendance = Attendance(study.settings, theirs)
-    if participant and registry.is_ambiguous(participant):
-        raise FacespaceError(
-            several_people(participant, theirs, "Give one another ID with 'facespace correct'")
-        )
+    attendance = Attendance(study.settings, registry.of(participant) if participant else [])
+    if participant:
+        registry.check_id(participant)
     if not attendance.has_begun:
         if visit != visits[0] or resuming:
             due = [
@@ -145,9 +130,15 @@ def hours_question(attendance: Attendance) -> str:
     if attendance.goes_straight_on or attendance.timing == "due" or not attendance.window:
         return ""
     beyond = (now() - attendance.window[1]).total_seconds() > attendance.settings.quality.max_delay
-    waiting = [each.protocol for each in attendance.sessions if each.waits_for and each.state != "finished"]
-    lost = f" So late a test of {listing(waiting)} may be left out of the analysis." * bool(
-        beyond and waiting
+    waiting = [
+        each.protocol
+        for each in attendance.sessions
+        if each.waits_for and each.state in ("waiting", "interrupted")
+    ]
+    lost = (
+        f" So late a test of {listing(waiting)} may be left out of the analysis."
+        if beyond and waiting
+        else ""
     )
     return (
         f"{attendance.participant} is {attendance.timing} for {attendance.visit}, which is due "
@@ -155,12 +146,17 @@ def hours_question(attendance: Attendance) -> str:
     )
 
 
-def drop_out(registry: Registry, participant: str) -> None:
+def drop_out(registry: Registry, participant: str, visit: str | None = None) -> None:
     """Give up on a person's remaining visits. What they have finished is kept, and their slot is free."""
     attendance = Attendance(registry.study.settings, registry.of(registry.full_id(participant)))
     if not attendance.has_begun or attendance.standing in ("finished", "left"):
         raise FacespaceError(
             f"'{participant}' has no visit to come. 'facespace status' lists those who have."
+        )
+    if visit not in (None, attendance.visit):  # this cannot be undone, and the ID may be a slip
+        raise FacespaceError(
+            f"The next visit of '{attendance.participant}' is {attendance.visit}. Check the ID. To give up "
+            "on all that they have left, name that visit."
         )
     if attendance.standing == "running" or registry.is_ambiguous(attendance.participant):
         raise FacespaceError(f"'{participant}' is being run now, or the ID stands for two people.")
@@ -206,33 +202,79 @@ def _material(study: Study, course: Course | None, attendance: Attendance, part:
     return Material(protocol, setup.faces, setup.example_steps(protocol))
 
 
-def _run_part(
-    registry: Registry,
-    course: Course | None,
-    part: Part,
-    participant: str | None,
-    group: str,
-    screen: Screen,
-    display: dict[str, Any],
-    arrival: dict[str, Any],
-    farewell: str | None,
-) -> Outcome:
-    study = registry.study
-    with ExitStack() as held:
-        with Registry.editing(study, registry.kind) as registry:  # as it is now, whatever other booths did
-            participant = participant or registry.next_id()
-            attendance = Attendance(study.settings, registry.of(participant))
-            if attendance.remaining[:1] != [part]:
-                raise FacespaceError(
-                    f"The study folder does not have {part} as the next for '{participant}'. Close any "
-                    "program that has their files open, see 'facespace status', and go on with --resume."
-                )
-            if found := attendance.session(part):
-                session = held.enter_context(reopened(found))
-                add_event(session, "display", **display)
-            else:
-                assert course
-                session = registry.add(course.header(registry, attendance, participant, group, display), held)
-        add_event(session, "visit", **arrival)
-        session = Session(session.folder, session.id)
-        return run_session(session, screen, bool(found), until_test=part.half == STUDY, farewell=farewell)
+class _Sitting:
+    """Runs a visit's parts in turn. If the study folder vanishes, the rest are recorded in a stand-in."""
+
+    def __init__(
+        self,
+        study: Study,
+        kind: Kind,
+        course: Course | None,
+        participant: str | None,
+        group: str,
+        arrival: dict[str, Any],
+    ) -> None:
+        self._study = self._recording_in = study
+        self._kind: Kind = kind
+        self._course, self._participant, self._group, self._arrival = course, participant, group, arrival
+        self._outcomes: list[Outcome] = []
+        self._held = ExitStack()
+
+    def run(self, part: Part, screen: Screen, display: dict[str, Any], farewell: str | None) -> Outcome:
+        with ExitStack() as held:
+            # As it is now, whatever other booths have done.
+            with Registry.editing(self._recording_in, self._kind) as registry:
+                session, resuming = self._take_up(registry, part, display, held)
+                add_event(session, "visit", **self._arrival)
+                files = files_of(registry.of(session.participant))
+            outcome = run_session(
+                Session(session.folder, session.id), screen, resuming, part.half == STUDY, farewell
+            )
+        self._outcomes.append(outcome)
+        if outcome.kept_locally and self._recording_in == self._study:
+            self._recording_in = self._held.enter_context(standing_in(self._study, self._kind, files))
+        return outcome
+
+    def _take_up(
+        self, registry: Registry, part: Part, display: dict[str, Any], held: ExitStack
+    ) -> tuple[Session, bool]:
+        """The part's session, and whether it had begun."""
+        self._participant = participant = self._who(registry)
+        attendance = Attendance(self._study.settings, registry.of(participant))
+        if attendance.remaining[:1] != [part] or attendance.has_left:
+            raise FacespaceError(
+                f"The study folder does not have {part} as the next for '{participant}'. Close any "
+                "program that has their files open, see 'facespace status', and go on with --resume."
+            )
+        if found := attendance.session(part):
+            session = held.enter_context(reopened(found))
+            add_event(session, "display", **display)
+            return session, True
+        assert self._course
+        header = self._course.header(
+            registry, attendance, participant, attendance.group or self._group, display
+        )
+        return registry.add(header, held), False
+
+    def _who(self, registry: Registry) -> str:
+        """The ID is read anew, since it may be corrected while the person sits."""
+        sat = {outcome.session.id for outcome in self._outcomes}
+        corrected = (session.participant for session in registry.sessions if session.id in sat)
+        return next(corrected, self._participant) or registry.next_id()
+
+    def attendance(self) -> Attendance:
+        registry = Registry(self._recording_in, self._kind)
+        return Attendance(self._study.settings, registry.of(self._who(registry)))
+
+    def close(self) -> None:
+        self._held.close()
+        if self._recording_in != self._study:
+            with suppress(OSError):  # it is still out of reach
+                recover_backups(self._study)
+
+    def last_outcome(self) -> Outcome:
+        """After closing, when it is known where the rows are."""
+        local = self._recording_in.data / self._kind
+        if self._recording_in == self._study:
+            return self._outcomes[-1]
+        return replace(self._outcomes[-1], kept_locally=local if local.exists() else None)

@@ -1,8 +1,10 @@
 """People's visits, through the checks, the runner and the record that `facespace run` uses."""
 
+import shutil
+
 import pandas as pd
 import pytest
-from support_runner import Calendar, Crash, Sitter, at_rows, come, crash_at, merge, sit, study_with_visits
+from support_runner import Calendar, Crash, Sitter, come, crash, crash_at, merge, sit, study_with_visits
 
 from facespace.analysis.people.visits import visit_sentences
 from facespace.analysis.screening.load import load_batch
@@ -193,16 +195,100 @@ def test_a_test_that_is_killed_and_taken_up_days_later_is_late(delay, calendar):
     assert why(statuses(delay)[0]) == "delay"
 
 
-def test_a_visit_stops_between_protocols_if_the_study_folder_is_gone_and_loses_nothing(training):
-    gone = training.with_name("gone")
-    outcome = come(training, "day1", "1", sitter=at_rows({6: lambda: training.rename(gone)}))
-    assert outcome.ending != "end" and "day1 is not finished" in str(outcome)
-    gone.rename(training)
-    assert come(training, "day1", "1", resuming=True).ending == "end"
-    assert [(status.protocol, status.reason) for status in statuses(training)] == [
-        ("pretest", ""),
-        ("training", ""),
-    ]
+@pytest.fixture
+def filled(tmp_path):
+    """One visit, in which another task fills the time from study to test."""
+    return study_with_visits(
+        tmp_path / "study",
+        {"memory": ("recognition", {"consent": CONSENT}), "filler": ("similarity", {"faces_per_group": 2})},
+        visits={"day1": {"protocols": ["memory/study", "filler", "memory/test"]}},
+    )
+
+
+def when_asked(actions):
+    """A sitter who has something happen after so many answers in the whole visit."""
+    asked = []
+
+    def act(sitter, cue):
+        if cue and cue.row is not None and asked[-1:] != [cue.row]:
+            asked.append(cue.row)
+            actions.pop(len(asked) - 1, list)()
+
+    return Sitter(act)
+
+
+def vanishing(root, actions=()):
+    """The folder goes at the consent page, which is before any row."""
+    gone, sitter = root.with_name("gone"), when_asked(dict(actions))
+    later = sitter.act
+
+    def act(sitter, cue):
+        sitter.act = later
+        root.rename(gone)
+
+    sitter.act = act
+    return gone, sitter
+
+
+def left_on_this_computer(spool):
+    return [*spool.rglob("*~*")]
+
+
+@pytest.mark.parametrize("back", ["never", "meanwhile", "after a kill"])
+def test_a_visit_goes_on_while_the_study_folder_is_gone_and_loses_nothing(filled, spool, back):
+    events = {"meanwhile": {3: lambda: gone.rename(filled)}, "after a kill": {3: crash}}
+    gone, sitter = vanishing(filled, events.get(back, {}))
+    outcome = come(filled, "day1", "1", sitter=sitter)
+    root = filled if back == "meanwhile" else gone  # it may come back under another name
+    assert filled.exists() == (back == "meanwhile")
+    if back == "after a kill":
+        outcome = come(root, "day1", "1", resuming=True)
+    assert "day1 is finished" in str(outcome) and ("could not be reached" in str(outcome)) == (
+        back == "never"
+    )
+    assert [(each.protocol, each.reason) for each in statuses(root)] == [("filler", ""), ("memory", "")]
+    assert not left_on_this_computer(spool) and pages(sitter).count(CONSENT["text"]) == 1
+    registry = Registry(Study.open(root), "real")
+    assert [each.state for each in registry.sessions] == ["finished"] * 2 and not registry.is_ambiguous("1")
+    assert len(trials(root)) == sum(each.header.planned_trials for each in registry.sessions)
+
+
+def test_a_visit_that_waits_on_this_computer_goes_to_no_copy_and_is_withdrawn_too(filled, spool):
+    gone, sitter = vanishing(filled, {3: crash})
+    come(filled, "day1", "1", sitter=sitter)
+    copy = shutil.copytree(gone.rename(filled), filled.with_name("copy"))
+    facespace("status", cwd=copy)
+    assert any("filler" in file.name for file in left_on_this_computer(spool))
+    facespace("withdraw", "--participant", "1", "--yes", cwd=filled)
+    assert not left_on_this_computer(spool) and not any(filled.glob("data/real/*~*"))
+    with pytest.raises(FacespaceError, match="has withdrawn"):
+        come(filled, "day1", "1", resuming=True)
+
+
+def test_an_id_and_a_group_may_be_corrected_while_the_person_sits(training):
+    def correct():
+        facespace("correct", "pretest", "--participant", "1", "--to", "2", "--group", "B", cwd=training)
+
+    assert "2's visit day1 is finished" in str(come(training, "day1", "1", sitter=when_asked({1: correct})))
+    assert [(each.participant, each.observer_group) for each in statuses(training)] == [("2", "B")] * 2
+
+
+def test_a_study_that_adds_visits_and_a_site_midway_keeps_its_people_apart(tmp_path):
+    root = study_with_visits(tmp_path / "study", dict.fromkeys(["first", "second"], ("recognition", {})))
+    sit(root, "first")
+    edit(
+        root / "study.yaml",
+        site="perth",
+        visits={"a": {"protocols": ["first"]}, "b": {"protocols": ["second"]}},
+    )
+    assert come(root, "a").attendance.participant == "perth-002"
+    done = facespace("abandon", "a", "--participant", "2", cwd=root, check=False)
+    assert "The next visit of 'perth-002' is b" in done.stderr
+    come(root, "b", "1")
+    facespace("correct", "second", "--participant", "1", "--to", "9", cwd=root)
+    assert due(root) == {"perth-002": ("b", "due now")}
+    facespace("withdraw", "--participant", "2", "--yes", cwd=root)
+    assert [each.participant for each in statuses(root)] == ["perth-9"] * 2
 
 
 def test_nobody_is_run_out_of_turn(training):
