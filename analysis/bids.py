@@ -73,10 +73,8 @@ def _file_names(
     runs = sorted({status.visit for status in statuses}, key=visits.index)
     repeated = len({status.participant for status in statuses}) < len(statuses)
     for status in statuses:
-        subject, run = (
-            f"sub-{subjects[status.participant]}",
-            f"_run-{runs.index(status.visit) + 1}" * repeated,
-        )
+        subject = f"sub-{subjects[status.participant]}"
+        run = f"_run-{runs.index(status.visit) + 1}" * repeated
         yield status.number, f"{subject}/beh/{subject}_task-{task}{run}_beh.tsv"
 
 

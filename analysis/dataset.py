@@ -33,6 +33,7 @@ class Dataset:
       similar), `scale_min`, `scale_max`.
     - naming: all phases, of one protocol. `face`, `face_group`, `cycle`, `name`, `response`, `chosen_face`
       (empty if unanswered), `correct` (1, 0, or NaN where nothing was asked).
+    - any other task: the columns of its declaration, and `said_old` if its answers have two sides.
     """
 
     trials: Mapping[str, pd.DataFrame]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..common.errors import CannotAnalyseError
@@ -50,8 +51,11 @@ def attempt(title: str, stage: Callable[..., Result], *arguments: Any) -> Result
 
 def stacked(parts: Iterable[tuple[Mapping[str, str], pd.DataFrame]]) -> pd.DataFrame:
     """Tables one under another, each with its keys as the first columns."""
-    frames = [frame.assign(**keys).loc[:, [*keys, *frame.columns]] for keys, frame in parts]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+    if not (parts := list(parts)):
+        return pd.DataFrame()
+    keys, frames = zip(*parts, strict=True)
+    repeated = pd.DataFrame(keys).iloc[np.repeat(range(len(keys)), [*map(len, frames)])]
+    return pd.concat([repeated.reset_index(drop=True), pd.concat(frames, ignore_index=True)], axis=1)
 
 
 def filled(**tables: pd.DataFrame | list[dict[str, Any]]) -> dict[str, pd.DataFrame]:

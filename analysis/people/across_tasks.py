@@ -174,10 +174,8 @@ def _correlate(
         if np.isfinite(r):
             people = int(np.isfinite(scores[first] + scores[second]).sum())
             pairs.append((first, second, people, Correlation(float(r), int(n))))
-    related, place = (
-        {origin[name] for pair in pairs for name in pair[:2]},
-        {p: n for n, p in enumerate(everyone)},
-    )
+    related = {origin[name] for pair in pairs for name in pair[:2]}
+    place = {person: number for number, person in enumerate(everyone)}
     reliable = {
         f"{source.name}_{measure}": (len(source.people), reliability(halves, its_cells))
         for source in sources
@@ -185,13 +183,13 @@ def _correlate(
         for its_cells in [cell[[place[person] for person in source.people]]]
         for measure, halves in source.tallies.halves(SPLITS, stream(seed, "halves", source.name)).items()
     }
+    values = {name: value for name, (_, value) in reliable.items()}
     adjusted = holm([test.p for *_, test in pairs])
     correlations = [
         {"observer_group": group, "first": first, "second": second, "people": people}
         | {"r": test.r, "ci_low": test.ci[0], "ci_high": test.ci[1], "p": test.p, "holm_p": p}
-        | {f"{side}_reliability": reliable.get(name, (0, np.nan))[1] for side, name in sides}
+        | {"first_reliability": values.get(first, np.nan), "second_reliability": values.get(second, np.nan)}
         for (first, second, people, test), p in zip(pairs, adjusted, strict=True)
-        for sides in [(("first", first), ("second", second))]
     ]
     reliabilities = [
         {"observer_group": group, "measure": name, "people": people, "reliability": value}

@@ -15,23 +15,15 @@ _NOBODY = Exclusion.COPY, Exclusion.KIND, Exclusion.WITHDRAWN, Exclusion.DECLINE
 
 def visits_table(statuses: Iterable[SessionStatus]) -> pd.DataFrame:
     """A row for each person's visit, with the hours since the last. One taken up late counts as then."""
+    facts = "visit", "hours", "timing", "time"
     arrivals = [
-        (
-            status.participant,
-            status.observer_group,
-            event["visit"],
-            event["hours"],
-            event["timing"],
-            event["time"],
-        )
+        (status.participant, status.observer_group, *(event[fact] for fact in facts))
         for status in statuses
         if status.exclusion not in _NOBODY
         for event in status.events
         if event["event"] == "visit"
     ]
-    table = pd.DataFrame(
-        arrivals, columns=["participant", "observer_group", "visit", "hours", "timing", "time"]
-    )
+    table = pd.DataFrame(arrivals, columns=["participant", "observer_group", *facts])
     table = table.sort_values(["participant", "time"], kind="stable").astype({"hours": float})
     return (
         table.drop_duplicates(["participant", "visit"], keep="last")

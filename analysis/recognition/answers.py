@@ -76,18 +76,16 @@ class Answers:
         }
         return [score for score in needed if needed[score]]
 
-    def measured(self, score: Score, people: int | None = None) -> Measured:
-        """For everyone, or for the first `people`. A mean of people's own scores is always everyone's."""
+    def measured(self, score: Score) -> Measured:
         tally = self._tally(score.measure in (AREA, FITTED_AREA), score.guessing)
         if score.measure in (AREA, D_PRIME):
             if score not in self._kept:
                 self._kept[score] = self._by_person(score, tally)
             means, effects = self._kept[score]
-            effects = effects.first(people)
         else:
             by_rates = partial(d_a, correction=self.correction)
             statistics = {FITTED_AREA: fitted_area, POOLED_D_A: partial(by_rates, old_sd=OLD_SD)}
-            means, effects = pooled(statistics.get(score.measure, by_rates), tally.first(people))
+            means, effects = pooled(statistics.get(score.measure, by_rates), tally)
         return Measured(means, self._by_face(effects))
 
     def _by_person(self, score: Score, tally: Tally) -> Measured:

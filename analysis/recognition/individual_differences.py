@@ -32,11 +32,7 @@ def people_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -
     tables = filled(
         recognition_reliability=[
             {**c.row(), "measure": _SCORES[score], "people": half.n}
-            | dict(
-                zip(
-                    ("reliability", "ci_low", "ci_high"), map(spearman_brown, (half.r, *half.ci)), strict=True
-                )
-            )
+            | dict(zip(("reliability", "ci_low", "ci_high"), _stepped_up(half), strict=True))
             for c, found in halves.items()
             for score, half in found.items()
         ],
@@ -58,8 +54,13 @@ def people_stage(title: str, data: Dataset, comparisons: Sequence[Comparison]) -
     )
 
 
+def _stepped_up(half: Correlation) -> list[float]:
+    """The whole test's reliability, and the ends of its interval."""
+    return [spearman_brown(r) for r in (half.r, *half.ci)]
+
+
 def _reliability_finding(c: Comparison, half: Correlation) -> Finding:
-    r, low, high = map(spearman_brown, (half.r, *half.ci))
+    r, low, high = _stepped_up(half)
     text = (
         f"Among {observers_named(c.observer_group)}, a person's advantage over {c.other} faces has a "
         f"split-half reliability of {bounded(r)}, 95% CI [{bounded(low)}, {bounded(high)}]"

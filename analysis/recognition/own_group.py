@@ -40,7 +40,6 @@ class Plotted(NamedTuple):
     own_groups: dict[str, dict[str, bool]]
     margins: dict[tuple[str, str], float]  # of the 95% interval of mean d', by observer group and face group
     comparisons: list[Comparison]  # those with a test
-    simulated: bool
     scores: pd.DataFrame  # by participant and face group, over the levels of any factors
 
 
@@ -97,7 +96,7 @@ def advantage_stage(
         for key, values in scored.groupby(GROUPS)["d_prime"]
         if len(values) > 1
     }
-    plotted = Plotted(own_groups_of(trials), margins, compared, data.simulated, scored)
+    plotted = Plotted(own_groups_of(trials), margins, compared, scored)
     cautions = _cautions([c for c in compared if c in believed], crossed, scores)
     return Result(title, tables, findings, cautions, sentences, choices, drawing="advantage", details=plotted)
 

@@ -26,24 +26,24 @@ def stages(data: Dataset) -> list[Result]:
     if "recognition" not in data.trials:
         return [Result("Recognition", lacks="There are no recognition sessions.")]
     comparisons, lacking = data.shared(_compare)
-    believed = _believed(data)
+    believed = _not_below_chance(data)
     details = {
         "Recognition by face": faces_stage,
         "Lists and block order": order_stage,
         "ROC curves": roc_stage,
         "Accuracy by confidence": confidence_stage,
-        "Differences between people": people_stage,
     }
-    first, *rest = noting_pooled(
+    advantage, people, *rest = noting_pooled(
         [
             attempt("Recognition", advantage_stage, data, comparisons, lacking),
+            attempt("Differences between people", people_stage, data, believed),
             *(attempt(title, stage, data, believed) for title, stage in details.items()),
         ],
         data,
         "recognition",
     )
     mixed = attempt("Mixed model of recognition", mixed_model_stage, data, believed)
-    return [first, *_by_cell(data), *rest[:-1], mixed, rest[-1], *model_stages(data, "recognition")]
+    return [advantage, *_by_cell(data), *rest, mixed, people, *model_stages(data, "recognition")]
 
 
 def planned(protocol: Protocol, options: AnalysisOptions) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _by_cell(data: Dataset) -> list[Result]:
 def headlines(data: Dataset) -> list[Headline]:
     """d', in which a pilot's effect is measured, and then the leading test where that has another measure."""
     found = []
-    for c in _believed(data):
+    for c in _not_below_chance(data):
         leading, who = c.leading, (c.observer_group, c.own, c.people)
         if leading.measure == "d_prime":
             found.append(Headline(*who, leading))
@@ -88,7 +88,7 @@ def headlines(data: Dataset) -> list[Headline]:
     return found
 
 
-def _believed(data: Dataset) -> list[Comparison]:
+def _not_below_chance(data: Dataset) -> list[Comparison]:
     return [c for c in data.shared(_compare)[0] if c.observer_group not in data.shared(below_chance)]
 
 

@@ -21,6 +21,8 @@ def measure_delays(
         learning |= ((trials["task"] == task.name) & trials["phase"].isin(task.learning_phases)).to_numpy()
     timed = of_tasks(trials, lambda task: task.learning_phases) & (trials["phase"] != "practice").to_numpy()
     timed &= trials["onset"].notna().to_numpy()
+    if not timed.any():
+        return
     rows = trials.loc[timed, ["session", "trial", "onset", "duration", "gap"]].assign(
         learning=learning[timed]
     )
@@ -46,10 +48,10 @@ def measure_delays(
                 f"it went on {in_units(late)} later than planned, after faces had been learned. To keep it, "
                 "raise max_delay under quality in study.yaml",
             )
-    _check_hours(statuses, rules)
 
 
-def _check_hours(statuses: list[SessionStatus], rules: QualityRules) -> None:
+def check_hours(statuses: list[SessionStatus], rules: QualityRules) -> None:
+    """Flag the sessions of a visit that came too early or too late."""
     for status in statuses:
         if is_waiting(status.events):
             status.notes.append("it waits for the visit that has its test")

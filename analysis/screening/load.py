@@ -30,7 +30,7 @@ from ...stimuli.faceset import IN_COLOUR, FaceSet
 from ...stimuli.study_faces import load_face_set
 from ..dataset import Dataset
 from . import selection
-from .delays import measure_delays
+from .delays import check_hours, measure_delays
 from .pooling import Sample, form_samples
 from .quality import check_sessions
 from .records import Records
@@ -117,15 +117,8 @@ class Batch:
         face_sets = {task: faces for task in trials if (faces := self._faces_of(by_task[task], trials[task]))}
         settings = self.study.settings if self.study else None
         options, seed = (settings.analysis, settings.seed) if settings else (AnalysisOptions(), 0)
-        return Dataset(
-            trials,
-            face_sets,
-            self.questionnaire(statuses),
-            options,
-            seed,
-            self.kind == "simulated",
-            factors,
-        )
+        simulated = self.kind == "simulated"
+        return Dataset(trials, face_sets, self.questionnaire(statuses), options, seed, simulated, factors)
 
     def questionnaire(self, statuses: Sequence[SessionStatus]) -> pd.DataFrame:
         renamed = self.study.settings.renamed if self.study else {}
@@ -193,6 +186,7 @@ def load_batch(
     selection.note_levels(trials, statuses)
     rules, exclusions = (study.settings.quality, study.settings.exclusions) if study else (QualityRules(), ())
 
+    # The first reason to leave a session out is the one that it keeps, so the order of these steps matters.
     inclusion.leave_out_withdrawn(statuses, found)
     for number, problem in problems.items():
         statuses[number].leave_out(Exclusion.UNREADABLE, problem)
@@ -211,6 +205,8 @@ def load_batch(
             statuses[number].leave_out(Exclusion.UNFINISHED, finding)
     unmatched += selection.exclude_by_hand(statuses, [entry for entry in exclusions if not entry.session])
     measure_delays(trials, statuses, records, rules)
+    check_hours(statuses, rules)
+
     amendments = read_ledger(found.amendments, "amendment") if kind == "real" else []
     samples, doubts = form_samples(statuses, records, study, amendments)
     cautions += [*doubts, *selection.people_in_two_groups(statuses)]

@@ -70,11 +70,8 @@ def form_samples(
     if study and study.settings.quality.pool_designs:
         for task in {sample.task for sample in samples}:
             for question in {question for sample in samples for question in sample.scales}:
-                _join(
-                    samples,
-                    [each for each in samples if each.task == task and question in each.scales],
-                    cautions,
-                )
+                alike = [each for each in samples if each.task == task and question in each.scales]
+                _join(samples, alike, cautions)
     samples = [sample for sample in samples if sample.included]
     _keep_latest_tried(samples)
     for protocols in study.settings.pool if study else ():
@@ -129,12 +126,11 @@ def _by_design(statuses: list[SessionStatus], records: Records) -> list[Sample]:
 
 
 def is_amended(sample: Sample, amendment: Event) -> bool:
-    codes = set(amendment["sessions"])
     if amendment["protocol"] not in sample.protocols:
         return False
-    return any(session_code(status.session_id) in codes for status in sample.statuses) or amendment[
-        "design"
-    ] in {*(design.fingerprint for design in sample.designs), *(status.design for status in sample.statuses)}
+    codes = {session_code(status.session_id) for status in sample.statuses}
+    designs = {*(each.fingerprint for each in sample.designs), *(each.design for each in sample.statuses)}
+    return not codes.isdisjoint(amendment["sessions"]) or amendment["design"] in designs
 
 
 def _join(samples: list[Sample], chosen: list[Sample], cautions: list[str]) -> None:

@@ -41,15 +41,8 @@ class _Checks:
         self.answered = self.scored & trials["answered"].to_numpy()
 
     def flags(self) -> Iterator[Flag]:
-        for check in (
-            self._unfinished,
-            self._shares,
-            self._one_key,
-            self._detection,
-            self._accuracy,
-            self._gaps,
-        ):
-            yield from check()
+        checks = self._unfinished, self._shares, self._one_key, self._detection, self._accuracy, self._gaps
+        return (flag for check in checks for flag in check())
 
     def _count(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self.session[rows], minlength=self.sessions)
@@ -90,6 +83,8 @@ class _Checks:
                 yield session, check, f"{share[session]:.0%} {words}"
 
     def _one_key(self) -> Iterator[Flag]:
+        if self.answered.sum() < FEWEST_ANSWERS:
+            return
         asked = self.trials.loc[
             self.answered, ["session", "question", "response", "value", "scale_min", "scale_max"]
         ]
@@ -106,11 +101,8 @@ class _Checks:
         )
         stuck = counts[(counts["count"] >= limit * counts["total"]) & (counts["total"] >= FEWEST_ANSWERS)]
         for row in stuck.drop_duplicates("session").to_dict("records"):
-            yield (
-                row["session"],
-                "one_key",
-                f"{row['count']} of {row['total']} answers were '{row['response']}'",
-            )
+            finding = f"{row['count']} of {row['total']} answers were '{row['response']}'"
+            yield row["session"], "one_key", finding
 
     def _detection(self) -> Iterator[Flag]:
         """One-sided test of association between the truth and the answer, on all test trials together."""

@@ -49,9 +49,6 @@ class Effects:
     values: np.ndarray
     deviations: np.ndarray
 
-    def first(self, people: int | None) -> "Effects":
-        return Effects(self.values[:people], self.deviations[:people])
-
 
 def over_people_and_faces(effects: Effects, minus: Effects | None = None) -> TTest:
     """Test a mean effect so that it holds for new people and new faces alike.
@@ -61,8 +58,7 @@ def over_people_and_faces(effects: Effects, minus: Effects | None = None) -> TTe
     the first term only. The df are Satterthwaite's, from n - 1 and faces - 2. Hillis's (2007) are their
     limit with endless faces.
 
-    With `minus`, other people whose columns are the same faces,
-    the test is of the difference between the two groups' means.
+    With `minus`, other people whose columns are the same faces, the test is of the two groups' difference.
 
     >>> shared = np.tile([0.5, -0.5, 0.5, -0.5], (3, 1))
     >>> round(over_people_and_faces(Effects(np.array([1.0, 2, 3]), shared)).se ** 2, 3)  # 1/3 + 1
@@ -142,9 +138,9 @@ def over_resamples(
     n - 1 df. Trial noise is in both parts, so the test errs on the side of caution.
     """
     resampled, test = np.asarray(resampled, float), None
-    lacks = _too_few(people, faces) or "there are under 2 resamples that could be fitted" * (
-        len(resampled) < 2
-    )
+    lacks = _too_few(people, faces)
+    if not lacks and len(resampled) < 2:
+        lacks = "there are under 2 resamples that could be fitted"
     if not lacks:
         parts = np.array([np.square(pooled.deviations).sum(), resampled.var(ddof=1) * people / (people - 1)])
         df = ratio(parts.sum() ** 2, parts**2 @ [1 / by_faces.test.df, 1 / (people - 1)])
@@ -177,9 +173,8 @@ def jackknife(values: np.ndarray, without: np.ndarray, groups: Iterable[np.ndarr
     for members in groups:
         if members.any():
             falls = np.nan_to_num(values[:, None] - without[:, members])
-            deviations[:, members] = (falls - falls.mean(axis=1, keepdims=True)) * np.sqrt(
-                1 - 1 / members.sum()
-            )
+            scale = np.sqrt(1 - 1 / members.sum())
+            deviations[:, members] = (falls - falls.mean(axis=1, keepdims=True)) * scale
     return Effects(values, deviations)
 
 

@@ -64,6 +64,8 @@ def _stepping_back(session: np.ndarray, trial: np.ndarray) -> np.ndarray:
 
 def _notice_doubled_faces(rows: pd.DataFrame, statuses: list[SessionStatus], mend: str) -> None:
     """Where trial numbers do not tell, every face twice is the only sign of two people under one ID."""
+    if rows.empty:
+        return
     named = rows[
         ((rows["face"] != "") | (rows["left_face"] != ""))
         & of_tasks(rows, lambda task: task.repeats_faces != "always")
@@ -93,11 +95,8 @@ def leave_out_copies(trials: pd.DataFrame, statuses: list[SessionStatus]) -> Non
         part, whole = (
             Counter(hashes[bounds[a.number] : bounds[a.number + 1]].tolist()) for a in (copy, original)
         )
-        alike = copy.session_id in (original.session_id, "") and copy.observer_group in (
-            original.observer_group,
-            "",
-        )
-        return alike and part <= whole
+        same_id = copy.session_id in (original.session_id, "")
+        return same_id and copy.observer_group in (original.observer_group, "") and part <= whole
 
     for same in alike:
         same.sort(
@@ -124,9 +123,8 @@ def leave_out_clashes(statuses: list[SessionStatus]) -> None:
 
 def _same_identity(statuses: list[SessionStatus]) -> Iterator[list[SessionStatus]]:
     """Groups of included sessions that claim one session ID, or one person and protocol."""
-    for same in grouped(statuses, lambda status: status.session_id or status.number) + grouped(
-        statuses, _who
-    ):
+    by_id = grouped(statuses, lambda status: status.session_id or status.number)
+    for same in by_id + grouped(statuses, _who):
         spellings = {(status.file, status.participant) for status in same}
         two_people = len(spellings) > len({file for file, _ in spellings})  # one table lists both 7 and 007
         yield from (
@@ -138,13 +136,5 @@ def _same_identity(statuses: list[SessionStatus]) -> Iterator[list[SessionStatus
 
 def _who(status: SessionStatus) -> Hashable:
     """Ratings of different questions may be in files of their own, and so are a protocol's visits."""
-    who = person(status.participant)
-    return (
-        status.kind,
-        status.protocol,
-        status.task,
-        who,
-        status.visit,
-        frozenset(status.scales),
-        frozenset(status.levels.items()),
-    )
+    part = status.visit, frozenset(status.scales), frozenset(status.levels.items())
+    return status.kind, status.protocol, status.task, person(status.participant), part

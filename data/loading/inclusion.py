@@ -1,4 +1,4 @@
-"""The status of each session in a batch of files: who it is, and whether it is a copy or a clash."""
+"""The status of each session in a batch of files: who it is, and why it is left out, if it is."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field

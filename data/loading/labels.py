@@ -34,13 +34,12 @@ def lookup(column: pd.Series, value: Callable[[pd.Series], Iterable]) -> np.ndar
 
 def respell(trials: pd.DataFrame, groups: Iterable[str], faces: Iterable[str]) -> None:
     """Give labels that mean the same one spelling: the study's, or else the fullest."""
-    one_id_a_session(trials)
+    _one_id_a_session(trials)
     changes = {
         GROUPS: _changes(trials, GROUPS, fold, groups),
         FACES: _changes(trials, FACES, without_zeros, faces),
     }
-    changes[("protocol",)] = _changes(trials, ("protocol",), str.casefold, ())
-    changes[("site",)] = _changes(trials, ("site",), str.casefold, ())
+    changes |= {(name,): _changes(trials, (name,), str.casefold, ()) for name in ("protocol", "site")}
     levels = declared(trials["factors"].cat.categories)
     for factor, column in factor_columns(trials).items():
         known = levels.get(factor, ())
@@ -63,10 +62,8 @@ def _same_level(label: str) -> str:
 def _changes(
     trials: pd.DataFrame, columns: Iterable[str], same: Callable[[str], str], known: Iterable[str]
 ) -> dict[str, str]:
-    labels, known = (
-        {label for column in columns for label in trials[column].cat.categories} - {""},
-        set(known),
-    )
+    labels = {label for column in columns for label in trials[column].cat.categories} - {""}
+    known = set(known)
     ranked = sorted(
         labels | known, key=lambda label: (label in known, not label.endswith(".0"), len(label), label)
     )
@@ -87,11 +84,11 @@ def _side_by_side(trials: pd.DataFrame) -> set[str]:
 
 def of_tasks(trials: pd.DataFrame, wanted: Callable[[Task], object]) -> np.ndarray:
     """Which rows are of a task whose declaration is as wanted."""
-    names = [task.name for task in all_tasks().values() if wanted(task)]
-    return lookup(trials["task"], lambda labels: labels.isin(names))
+    names, tasks = {task.name for task in all_tasks().values() if wanted(task)}, trials["task"].array
+    return np.array([label.casefold() in names for label in tasks.categories.tolist()], bool)[tasks.codes]
 
 
-def one_id_a_session(trials: pd.DataFrame) -> None:
+def _one_id_a_session(trials: pd.DataFrame) -> None:
     """A spreadsheet may have changed the ID in a session's earlier rows alone, as from 007 to 7."""
     session, ids = trials["session_id"].array.codes, trials["participant"].array.codes
     last = np.zeros(len(trials["session_id"].cat.categories), ids.dtype)

@@ -109,10 +109,8 @@ class TrialTableBuilder:
 
 def read_trials(paths: Sequence[Path], factors: Collection[str] = ()) -> tuple[list[TrialFile], pd.DataFrame]:
     """Files just as facespace wrote them are parsed many at once. The others go through the table reader."""
-    files, builder = (
-        [TrialFile(path, number) for number, path in enumerate(paths)],
-        TrialTableBuilder(factors),
-    )
+    files = [TrialFile(path, number) for number, path in enumerate(paths)]
+    builder = TrialTableBuilder(factors)
     waiting: dict[bytes, list[_Waiting]] = {}
     for file in files:
         try:

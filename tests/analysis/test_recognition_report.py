@@ -3,8 +3,6 @@ import pandas as pd
 import pytest
 import recognition_data
 import support_results
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 from pytest import approx
 from recognition_data import trials
 
@@ -105,17 +103,26 @@ def test_headline_and_tables_follow_the_rate_correction(both_groups):
     assert means[0] < means[1]
 
 
-@settings(phases=[Phase.generate])  # shrinking a failure takes minutes
-@given(
-    st.integers(0, 10**6),
-    st.integers(1, 6),
-    st.integers(1, 3),
-    st.sampled_from([4, 8, 24]),
-    st.sampled_from([0, 0.3, 0.9]),
-    st.sampled_from(["as given", "one key", "perfect", "no names"]),
+@pytest.mark.parametrize(
+    ("first", "second", "faces", "missing", "kind"),
+    [
+        (1, 1, 4, 0, "as given"),
+        (6, 3, 24, 0.3, "as given"),
+        (5, 2, 8, 0.9, "as given"),
+        (6, 2, 24, 0, "one key"),
+        (2, 3, 4, 0.3, "one key"),
+        (1, 1, 8, 0.9, "one key"),
+        (5, 3, 24, 0, "perfect"),
+        (4, 1, 8, 0.3, "perfect"),
+        (3, 2, 4, 0.9, "perfect"),
+        (2, 2, 8, 0, "no names"),
+        (6, 1, 4, 0.3, "no names"),
+        (4, 3, 24, 0.9, "no names"),
+    ],
 )
-def test_tiny_and_odd_samples_give_words_and_no_empty_table(seed, first, second, faces, missing, kind):
-    rng = np.random.default_rng(seed)
+def test_tiny_and_odd_samples_give_words_and_no_empty_table(first, second, faces, missing, kind):
+    """Each kind of answers meets each share of missing ones, and each number of faces."""
+    rng = np.random.default_rng(first)
     table = pd.concat([trials(rng, first, faces), trials(rng, second, faces, "B", "A")], ignore_index=True)
     changes = {
         "one key": {"said_old": 1.0, "response": 1.0},

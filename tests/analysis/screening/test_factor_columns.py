@@ -10,6 +10,7 @@ from other_programs import MAP, as_csv, import_, refusal
 from facespace.analysis import analyze
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
+from facespace.data.loading.not_imported import note_not_imported
 from support import facespace
 
 PLAN = Plan(between={}, effects={"view": 2}, people=8, faces=24)
@@ -140,6 +141,16 @@ def test_an_import_names_what_it_drops_but_not_what_says_nothing_new(tmp_path):
 def test_a_map_gives_factors(tmp_path, lines, expected):
     assert "looks like" not in import_(tmp_path, {"data.csv": as_csv(TRIALS)}, MAP + lines).stdout
     assert factors_in(load_batch([tmp_path / "imported"], None)) == expected
+
+
+def test_a_dropped_column_is_named_until_it_is_imported(tmp_path):
+    table = TRIALS.drop(columns="view")
+    note_not_imported(tmp_path, ["View", "mask"], [])
+    note_not_imported(tmp_path, [], ["view"])
+    batch = loaded(tmp_path, table)
+    assert "looks like a factor: mask. " in batch.pooled_over[0] and len(batch.statuses) == PLAN.people
+    note_not_imported(tmp_path, [], ["Mask"])
+    assert not loaded(tmp_path, table).pooled_over
 
 
 def test_a_map_with_an_impossible_factor_is_refused(tmp_path):

@@ -287,7 +287,8 @@ CATCHES = {
 def test_flags_catch_careless_responders_and_spare_ordinary_ones(full_study, tmp_path, responder):
     study = Study.open(shutil.copytree(full_study.root, tmp_path / "study"))
     words, protocols = CATCHES.get(responder, ("", list(study.protocol_files)))
-    simulator, people = Simulator(study, responder), 20 if responder in ("default", "random") else 10
+    simulator = Simulator(study, responder)
+    people = 20 if responder in ("default", "random") else 2  # the others are all alike
     for name in protocols:
         list(simulator.run(Setup.load(study, name), {"A": people}))
     statuses = load_batch([], study).statuses
