@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 from statistics import NormalDist, mean
 
 import pandas as pd
@@ -116,3 +117,25 @@ ITEMS = [["item", "List", "face", "face_group", "studied"]] + [
     for list_ in (1, 2)
     for place, (face, group) in enumerate(FACES)
 ]
+
+
+def draft(folder, *files):
+    said = facespace("import", *files, cwd=folder).stdout
+    (file,) = folder.glob("*.yaml")
+    assert file.read_text(encoding="utf-8") in said and not (folder / "imported").exists()
+    return file
+
+
+def confirm(folder, files, *lines):
+    """Draft a map, put in these lines, confirm it and import. That is five lines at most."""
+    file = draft(folder, *files)
+    text = file.read_text(encoding="utf-8")
+    assert len(lines) < 5
+    for line in [*lines, "confirmed: true"]:
+        text, changed = re.subn(
+            rf"(?m)^( *){line.split(':')[0]}:.*", lambda old, new=line: old[1] + new, text
+        )
+        text += "" if changed else f"{line}\n"
+    file.write_text(text, encoding="utf-8")
+    facespace("import", *files, "--map", file, cwd=folder)
+    return text

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facespace.protocols.image_formats import ImageFormat
+from facespace.protocols.image_formats import PRESETS, ImageFormat
 from facespace.stimuli.synthetic.head import draw_face
 from facespace.stimuli.synthetic.parameters import draw_traits
 
@@ -29,3 +29,9 @@ def photograph(tmp_path):
 @pytest.fixture
 def no_finder(monkeypatch):
     monkeypatch.setattr("facespace.stimuli.photographs.face_mesh.installed", lambda: False)
+
+
+@pytest.fixture
+def two_men(monkeypatch):
+    """A generated 2004 set has two men in each group, in place of 21."""
+    monkeypatch.setitem(PRESETS, "2004", PRESETS["2004"].model_copy(update={"average_of": 2}))

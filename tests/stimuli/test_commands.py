@@ -34,6 +34,7 @@ def test_prepare_spells_groups_as_the_study_does_and_writes_the_review():
 
 
 def test_a_set_that_sessions_used_is_replaced_only_on_request_and_kept(monkeypatch, photograph):
+    monkeypatch.setattr("facespace.cli.stimuli._review", lambda *_: None)
     run(*PREPARE)
     old = FaceSet.load(SET).fingerprint
     photograph("b/three.png", 3)
@@ -45,13 +46,13 @@ def test_a_set_that_sessions_used_is_replaced_only_on_request_and_kept(monkeypat
     assert FaceSet.load(Path(f"{SET}-old-1")).fingerprint == old != FaceSet.load(SET).fingerprint
 
 
-def test_generate_spares_prepared_photographs_unless_told():
+def test_generate_spares_prepared_photographs_unless_told(two_men):
     run(*PREPARE)
     with pytest.raises(FacespaceError, match="holds prepared photographs"):
         run("generate")
     output = run("generate", "--per-group", "4", "--spare", "1", "--replace")
     assert "A 4, B 4" in output
-    assert "A 22, B 22" in output
+    assert "A 3, B 3" in output
 
 
 def test_a_hand_made_set_is_reviewed_and_never_overwritten():

@@ -17,14 +17,9 @@ from facespace.stimuli.synthetic.parameters import TRAITS, draw_traits
 from facespace.stimuli.synthetic.study_sets import draw_masked_set, draw_papers_sets
 
 
-def generated(folder, **options):
-    generate_sets(folder, ["A", "b/é"], 1, **options)
-    return [FaceSet.load(folder / name) for name in SETS]
-
-
 @pytest.fixture(scope="module")
-def sets(tmp_path_factory):
-    return generated(tmp_path_factory.mktemp("generated"))
+def sets(full_study):
+    return [FaceSet.load(full_study.stimuli / name) for name in SETS]
 
 
 def test_the_1994_set(sets):
@@ -53,16 +48,24 @@ def test_the_2004_set(sets):
 
 def test_a_smile_is_nearest_to_its_own_neutral_face(sets):
     people = sets[1].faces.query("~average").index
-    neutral, smiling = (sets[1].pixels(people, shown).reshape(42, -1) for shown in ("neutral", "smiling"))
+    neutral, smiling = (
+        sets[1].pixels(people, shown)[:, ::2, ::2].reshape(42, -1) for shown in ("neutral", "smiling")
+    )
     assert (np.corrcoef(smiling, neutral)[:42, 42:].argmax(axis=1) == np.arange(42)).all()
     assert (neutral != smiling).any(axis=1).all()
 
 
-def test_the_seed_alone_fixes_each_face(sets, tmp_path):
-    early, late = generated(tmp_path, per_group=2, spare=1)
-    assert early.hashes.items() <= sets[0].hashes.items()
-    assert sets[1].hashes.items() <= late.hashes.items()
-    assert len(late.faces) == 46
+def test_the_seed_alone_fixes_each_face(full_study, sets, two_men, tmp_path):
+    def hashes(faces):
+        return {digest for (face, _), digest in faces.hashes.items() if "average" not in face}
+
+    drawn = {}
+    for spare in 0, 1:
+        generate_sets(tmp_path / str(spare), ["A", "b/é"], full_study.settings.seed, per_group=2, spare=spare)
+        drawn[spare] = [FaceSet.load(tmp_path / str(spare) / name) for name in SETS]
+    assert all(hashes(few) < hashes(many) for few, many in zip(drawn[1], sets, strict=True))
+    assert drawn[0][1].hashes.items() < drawn[1][1].hashes.items()  # a spare face is in no average
+    assert [len(faces.faces) for faces in drawn[1]] == [4, 8]
 
 
 @pytest.mark.parametrize("groups", [2, 3])
@@ -102,7 +105,7 @@ def test_a_feature_is_small_and_strong(kind):
         assert (abs(marked - plain) > 50).sum() >= 25 and (marked != plain).mean() < 0.025
 
 
-def test_an_earlier_studys_faces_are_drawn_again_as_they_were(tmp_path):
+def test_an_earlier_studys_faces_are_drawn_again_as_they_were(two_men, tmp_path):
     study = Study.open(
         shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1-study", tmp_path / "study")
     )

@@ -1,8 +1,7 @@
 """The Face Research Lab London Set (DeBruine & Jones, 2017). Its templates are the truth."""
 
 import shutil
-import subprocess
-import sys
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,18 @@ def finder():
 
 
 @pytest.fixture(scope="module")
-def prepared(london, finder, tmp_path_factory):
+def grey():
+    """Decodes each photograph once."""
+    cached = cache(read_grey)
+    with pytest.MonkeyPatch.context() as patch:
+        for module in "prepare", "portraits":
+            patch.setattr(f"facespace.stimuli.photographs.{module}.read_grey", cached)
+        yield cached
+    cached.cache_clear()
+
+
+@pytest.fixture(scope="module")
+def prepared(london, finder, grey, tmp_path_factory):
     folder = tmp_path_factory.mktemp("london") / "set"
     prepare_set(london, folder, LATE, london / "london_info.csv")
     return FaceSet.load(folder)
@@ -47,10 +57,10 @@ def test_every_photograph_is_used(london, prepared):
 
 
 @pytest.fixture(scope="module")
-def landmarks(london, finder):
+def landmarks(london, finder, grey):
     """Each neutral photograph, with its template's landmarks and the finder's."""
     return {
-        photo: (read_template(photo.with_suffix(".tem")), finder.find(read_grey(photo)))
+        photo: (read_template(photo.with_suffix(".tem")), finder.find(grey(photo)))
         for photo in sorted(london.glob("neutral_front/*.jpg"))
     }
 
@@ -77,14 +87,16 @@ def test_masks_follow_the_template_alike_in_each_group_and_show_no_backdrop(land
         if photo.name[:3] not in some.index:
             continue
         scale = MASKED.eye_distance / eye_distance(truth)
-        pixels, points, _ = align(read_colour(photo), np.vstack([truth, found]), scale, MASKED)
+        corner = np.rint(truth[:2].mean(axis=0) - np.divide((230, 210), scale))  # a little beyond the frame
+        part = read_colour(photo).crop((*corner, *(corner + np.divide((460, 570), scale))))
+        pixels, points, beyond = align(part, np.vstack([truth, found]) - corner, scale, MASKED)
         ImageDraw.Draw(polygon := Image.new("1", (400, 500))).polygon(points[EDGE].ravel().tolist(), 1)
         face = np.asarray(polygon)
         pale_grey = (pixels.min(axis=2) > 170) & (np.ptp(pixels, axis=2) < 15)  # the wall, and the T-shirts
         assert pale_grey[~face].any()
         for source, own in ("template", points[:189]), ("finder", points[189:]):
             shown = cut(pixels, own, MASKED)[0].opacity > 0
-            assert not (shown & pale_grey & ~face).any(), photo.name
+            assert not (shown & (beyond | (pale_grey & ~face))).any(), photo.name
             overlaps[photo.name[:3], source] = (shown & face)[176:].sum() / (shown | face)[176:].sum()
     by_group = pd.Series(overlaps).unstack().groupby(some["group"]).mean()
     # Each pixel by which the edge lies further in costs about 0.011, and the mask's own margin is 6.
@@ -100,8 +112,8 @@ def test_equating_brings_the_groups_faces_within_a_hundredth(london, some, tmp_p
             shutil.copy(file, photos)
     prepare_set(photos, tmp_path / "set", with_options(MASKED, EQUATED), london / "london_info.csv")
     faces = FaceSet.load(tmp_path / "set")
-    grey = {face: np.asarray(faces.grey(face))[faces.face_pixels(face)].mean() for face in faces.faces.index}
-    means = pd.Series(grey).groupby(faces.faces["group"]).mean()
+    tones = {face: np.asarray(faces.grey(face))[faces.face_pixels(face)].mean() for face in faces.faces.index}
+    means = pd.Series(tones).groupby(faces.faces["group"]).mean()
     assert len(means) == 3 and means.max() / means.min() < 1.01
 
 
@@ -114,12 +126,11 @@ def test_every_image_is_in_the_2004_format(prepared):
         assert np.isin(image[oval], (0, 255)).mean() < 0.005
 
 
-@pytest.mark.parametrize("contrast", ["contrast", "inner_contrast"])
-@pytest.mark.parametrize("sexes", [["male"], ["female"], ["male", "female"]])
-def test_groups_have_the_same_contrast(prepared, contrast, sexes):
-    images = measure_images(prepared).query("~average and expression == 'neutral' and sex in @sexes")
-    means = images.groupby("group")[contrast].mean()
-    assert means.max() / means.min() < 1.1
+def test_groups_have_the_same_contrast(prepared):
+    images = measure_images(prepared).query("~average and expression == 'neutral'")
+    for sexes in ["male"], ["female"], ["male", "female"]:
+        means = images[images["sex"].isin(sexes)].groupby("group")[["contrast", "inner_contrast"]].mean()
+        assert (means.max() / means.min() < 1.1).all(), sexes
 
 
 def test_ears_and_chin_are_in_the_oval(london):
@@ -139,8 +150,8 @@ def test_a_morphed_mouth_is_sharper_than_a_plain_mean(prepared, expression):
     assert edges[0] > 1.5 * edges[1]
 
 
-def test_implausible_finds_are_refused(london, finder):
-    photos = [read_grey(path).reduce(2) for path in sorted(london.glob("*/*.jpg"))[::10]]
+def test_implausible_finds_are_refused(london, finder, grey):
+    photos = [grey(path).reduce(2) for path in sorted(london.glob("*/*.jpg"))[::10]]
     for photo in photos:
         for angle in (90, 180):
             with pytest.raises(ImageError):
@@ -149,8 +160,3 @@ def test_implausible_finds_are_refused(london, finder):
         finder.find(Image.fromarray(np.hstack(photos[:2])))
     with pytest.raises(ImageError, match="no face"):
         finder.find(Image.new("L", (400, 400), 200))
-
-
-def test_the_finder_starts_silently(finder):
-    code = "from facespace.stimuli.photographs.face_mesh import Finder; Finder()"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr == b""

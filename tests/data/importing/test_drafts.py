@@ -5,7 +5,7 @@ import re
 
 import pandas as pd
 import pytest
-from other_programs import ITEMS, TRIALS, as_csv, eprime_log, expected, found, mean_d_prime, qualtrics
+from other_programs import ITEMS, TRIALS, as_csv, confirm, draft, eprime_log, expected, found, qualtrics
 
 from facespace.analysis import analyze
 from facespace.analysis.screening.load import load_batch
@@ -15,59 +15,9 @@ WHITE = "observer_group: {value: white}"
 OLD_FIRST = "scale: {min: 1, max: 6, reversed: false}"
 
 
-def draft(folder, *files):
-    said = facespace("import", *files, cwd=folder).stdout
-    (file,) = folder.glob("*.yaml")
-    assert file.read_text(encoding="utf-8") in said and not (folder / "imported").exists()
-    return file
-
-
-def confirm(folder, files, *lines):
-    """Draft a map, put in these lines, confirm it and import. That is five lines at most."""
-    file = draft(folder, *files)
-    text = file.read_text(encoding="utf-8")
-    assert len(lines) < 5
-    for line in [*lines, "confirmed: true"]:
-        text, changed = re.subn(
-            rf"(?m)^( *){line.split(':')[0]}:.*", lambda old, new=line: old[1] + new, text
-        )
-        text += "" if changed else f"{line}\n"
-    file.write_text(text, encoding="utf-8")
-    facespace("import", *files, "--map", file, cwd=folder)
-    return text
-
-
 def write(folder, name, content):
     (folder / name).write_text(content, encoding="utf-8")
     return [name]
-
-
-def test_singmann(reference, tmp_path):
-    response = "response: {column: resp, values: {new: new, old: old, unsure: new}}"
-    confirm(
-        tmp_path, [reference / "recognition/singmann2013.csv"], "observer_group: {value: german}", response
-    )
-    assert found(tmp_path / "imported") == pytest.approx({"german": 1.558553, "arabic": 1.287058}, abs=1e-6)
-
-
-def test_wright(reference, tmp_path):
-    groups = "face_group: {column: facewhite, values: {0: black, 1: white}}"
-    response = "response: {column: saysold, values: {0: new, 1: old}}"
-    confirm(tmp_path, [reference / "recognition/wright2003.csv"], WHITE, groups, response)
-    assert found(tmp_path / "imported") == pytest.approx({"white": 1.535435, "black": 0.940911}, abs=1e-6)
-    assert pd.read_csv(tmp_path / "imported/wright2003.csv")["rt"][0] == 3.928
-
-
-def test_kantner(reference, tmp_path):
-    file = reference / "recognition/kantner2014.csv"
-    response = (
-        "response: {column: [Response, Confidence], values: {0 1: 4, 0 2: 5, 0 3: 6, 1 1: 3, 1 2: 2, 1 3: 1}}"
-    )
-    text = confirm(tmp_path, [file], "keep: {StimulusType: Face}", "studied: Stimulus", response)
-    assert "StimulusType holds Face, Word" in text
-    source = pd.read_csv(file).query("StimulusType == 'Face'")
-    source = source.assign(participant=source["Subj_idx"], face_group="all", studied=source["Stimulus"])
-    assert found(tmp_path / "imported") == pytest.approx(mean_d_prime(source, source["Response"]))
 
 
 def test_jin(reference, tmp_path):

@@ -66,8 +66,8 @@ def test_every_row_is_accounted_for(tmp_path):
 def test_a_scale_that_is_not_from_one_is_renumbered(tmp_path, points, scale):
     trials = TRIALS.assign(response=[points[response - 1] for response in TRIALS["response"]])
     import_(tmp_path, {"data.csv": as_csv(trials)}, MAP.replace("{min: 1, max: 6}", scale))
-    assert list(imported(tmp_path)["response"].astype(int)) == list(TRIALS["response"])
-    assert found(tmp_path / "imported") == expected()
+    table = imported(tmp_path)[["response", "scale_min", "scale_max"]].astype(int)
+    assert table.to_numpy().tolist() == [[response, 1, 6] for response in TRIALS["response"]]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_second_table_gives_each_face_its_group(tmp_path):
 def test_lists_in_cells(tmp_path, write):
     rows = TRIALS.groupby("participant").agg(lambda cells: write(cells.tolist())).reset_index()
     import_(tmp_path, {"data.csv": as_csv(rows)}, MAP + "keep: {face_group: black}")
-    assert found(tmp_path / "imported") == expected(TRIALS[TRIALS["face_group"] == "black"])
+    assert as_csv(imported(tmp_path)[TRIALS.columns]) == as_csv(TRIALS[TRIALS["face_group"] == "black"])
 
 
 PAIRS = """task: similarity

@@ -2,53 +2,18 @@
 
 import pandas as pd
 import pytest
+from other_programs import confirm, mean_d_prime
 
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
 from facespace.data.importing.convert import import_files
 from support import facespace
 
-SINGMANN = """
-task: recognition
-columns:
-  participant: id
-  observer_group: {value: german}
-  trial: trial
-  face: stim
-  face_group: race
-  studied: type
-  response: {column: resp, values: {old: old, unsure: new, new: new}}
-  rt: rt
-"""
-WRIGHT = """
-task: recognition
-columns:
-  participant: partno
-  observer_group: {value: white}
-  face: face
-  face_group: {column: facewhite, values: {1: white, 0: black}}
-  studied: faceold
-  response: {column: saysold, values: {1: old, 0: new}}
-  rt: {column: time, multiply: 0.001}
-"""
-KANTNER = """
-task: recognition
-keep: {StimulusType: Face}
-columns:
-  participant: Subj_idx
-  face_group: {value: faces}
-  studied: {column: Stimulus, values: {1: 1, 0: 0}}
-  response:
-    column: [Response, Confidence]
-    values: {1 3: 1, 1 2: 2, 1 1: 3, 0 1: 4, 0 2: 5, 0 3: 6}
-"""
-
 
 @pytest.fixture
 def analysed(reference, tmp_path):
-    def analyse(name, mapping):
-        (tmp_path / "map.yaml").write_text(mapping)
-        facespace("import", reference / "recognition" / name, "--map", "map.yaml", cwd=tmp_path)
+    def analyse(name, *lines):
+        confirm(tmp_path, [reference / "recognition" / name], *lines)
         facespace("analyze", "imported", "--strict", cwd=tmp_path)
         return lambda table: pd.read_csv(tmp_path / "results/tables" / f"{table}.csv")
 
@@ -61,7 +26,8 @@ def paired_t(tables):
 
 
 def test_singmann(analysed, reference):
-    tables = analysed("singmann2013.csv", SINGMANN)
+    response = "response: {column: resp, values: {new: new, old: old, unsure: new}}"
+    tables = analysed("singmann2013.csv", "observer_group: {value: german}", response)
     for unit, ours, theirs in (
         ("observer", ["participant", "face_group"], ["id", "race"]),
         ("face", ["face"], ["stim"]),
@@ -75,7 +41,10 @@ def test_singmann(analysed, reference):
 
 
 def test_wright(analysed, tmp_path):
-    tables = analysed("wright2003.csv", WRIGHT)
+    groups = "face_group: {column: facewhite, values: {0: black, 1: white}}"
+    response = "response: {column: saysold, values: {0: new, 1: old}}"
+    tables = analysed("wright2003.csv", "observer_group: {value: white}", groups, response)
+    assert pd.read_csv(tmp_path / "imported/wright2003.csv")["rt"][0] == 3.928
     means = tables("sdt_by_observer").groupby("face_group")["d_prime"].mean()
     assert dict(means) == pytest.approx({"white": 1.535435, "black": 0.940911}, abs=1e-6)
     assert paired_t(tables) == pytest.approx(7.1404, abs=1e-4)
@@ -83,10 +52,17 @@ def test_wright(analysed, tmp_path):
 
 
 def test_kantner(analysed, reference, tmp_path):
-    found = analysed("kantner2014.csv", KANTNER)("sdt_by_observer").set_index("participant").sort_index()
+    response = (
+        "response: {column: [Response, Confidence], values: {0 1: 4, 0 2: 5, 0 3: 6, 1 1: 3, 1 2: 2, 1 3: 1}}"
+    )
+    tables = analysed("kantner2014.csv", "keep: {StimulusType: Face}", "studied: Stimulus", response)
+    assert "StimulusType holds Face, Word" in (tmp_path / "kantner2014-map.yaml").read_text()
+    found = tables("sdt_by_observer").set_index("participant").sort_index()
     source = pd.read_csv(reference / "recognition/kantner2014.csv").query("StimulusType == 'Face'")
     right = source.query("Stimulus == 1").groupby("Subj_idx")["Accuracy"].sum()
     assert list(found["hits"]) == list(right)
+    source = source.assign(participant=source["Subj_idx"], face_group="all", studied=source["Stimulus"])
+    assert found["d_prime"].mean() == pytest.approx(mean_d_prime(source, source["Response"])["all"])
     scale = pd.read_csv(tmp_path / "imported/kantner2014.csv")["response"]
     assert list((scale - 3.5).abs() + 0.5) == list(source["Confidence"])
 
