@@ -11,8 +11,8 @@ from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.experiments.simulation.power import simulate_outcomes
 from facespace.experiments.tasks import plan
 from facespace.experiments.tasks.counterbalancing import Assignment
+from facespace.protocols.shipped_protocols import shipped_protocol, shipped_protocols
 from facespace.protocols.simulation_parameters import load_observer
-from facespace.protocols.templates import shipped_protocol, templates
 from facespace.stimuli.faceset import FaceSet
 from facespace.stimuli.synthetic.generate import generate_sets
 
@@ -64,7 +64,7 @@ def _sessions(parameters, rng):
             yield Result(
                 "face space from images", f"{len(faces.faces)} faces", seconds, peak_megabytes(place)
             )
-    for name in templates():
+    for name in shipped_protocols():
         protocol = shipped_protocol(name)
         population = populations[protocol.stimuli]
         rows = plan(protocol, population.faces, Assignment(("A", "B"), 1, 0, rng))

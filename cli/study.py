@@ -27,7 +27,7 @@ def demo(
     from ..experiments.new_study import demo_study
     from ..experiments.session.prepare import Setup
     from ..experiments.simulation.sessions import Simulator, sample_sizes
-    from ..protocols.templates import one_of_each_task
+    from ..protocols.shipped_protocols import one_of_each_task
 
     if try_:
         from ..experiments.session.start import begin

@@ -13,9 +13,9 @@ from facespace.data.columns import COMMON, all_columns
 from facespace.protocols.design import PRESENTATION
 from facespace.protocols.factors import FIXED, PER_BLOCK, PER_TRIAL
 from facespace.protocols.study import read_protocol
-from facespace.protocols.study_templates import study_templates
 from facespace.protocols.tasks import all_tasks
 from facespace.protocols.tasks.base import Protocol
+from facespace.protocols.templates import all_templates
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that again. -->"
 VARIES = {PER_TRIAL: "from trial to trial", PER_BLOCK: "from block to block", FIXED: "never"}
@@ -96,7 +96,7 @@ def _if_left_out(parameter: Any) -> str:
 def _examples() -> dict[str, tuple[str, Protocol]]:
     """For each task, the first protocol of a template that runs it, after words that say which it is."""
     examples = {}
-    for name, template in study_templates().items():
+    for name, template in all_templates().items():
         for file, text in template.protocols(short=False).items():
             protocol = read_protocol(YamlFile(template.folder, text))
             examples.setdefault(protocol.task, (f"`{file}.yaml` of the template `{name}`", protocol))

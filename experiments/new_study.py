@@ -9,7 +9,7 @@ from ..common.errors import FacespaceError, listing
 from ..common.launchers import write_launchers
 from ..protocols.simulation_parameters import OBSERVER_FILE
 from ..protocols.study import Study
-from ..protocols.study_templates import PAPERS, Template, template_named
+from ..protocols.templates import PAPERS, Template, template_named
 from ..stimuli.synthetic.generate import generate_set, generate_sets
 
 DEMO_MARK = ".demo"

@@ -10,10 +10,10 @@ from ..common.errors import FacespaceError
 from ..common.settings import YamlFile
 from ..common.settings_editing import change_settings, read_text
 from ..protocols.own_groups import NO_OWN_GROUP, renamed_own, stored_own
+from ..protocols.shipped_protocols import protocol_text, shipped_protocols
 from ..protocols.study import Study, StudySettings
 from ..protocols.tasks import task_name, task_named
 from ..protocols.tasks.base import Protocol
-from ..protocols.templates import protocol_text, templates
 from ..stimuli.replacing import is_plain_name
 from ..stimuli.study_faces import load_face_set
 from .session.prepare import Setup
@@ -95,7 +95,7 @@ def starting_points(study: Study) -> dict[str, str]:
     return (
         {name: read_text(file) for name, file in study.protocol_files.items()}
         | {f"{file.stem} (put aside)": read_text(file) for file in unused}
-        | {f"{name} (as shipped)": protocol_text(name) for name in templates()}
+        | {f"{name} (as shipped)": protocol_text(name) for name in shipped_protocols()}
     )
 
 

@@ -11,9 +11,9 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 from ..common.errors import FacespaceError, suggest
 from ..common.settings import Name, PositiveSeconds, Settings, Share, YamlFile
 from .analysis_options import Representation
+from .shipped_protocols import SHIPPED
 from .study import Study
 from .tasks import all_tasks
-from .templates import SHIPPED
 
 OBSERVER_FILE = "observer.yaml"
 UNLISTED_MEDIAN = 1.2  # seconds, for a task that the file does not list

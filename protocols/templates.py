@@ -1,38 +1,63 @@
-"""The shipped protocols, as the text that a new study starts from."""
+"""Whole designs that a new study can start from. Each is a folder of shipped/templates."""
 
-import re
-from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..common.settings import YamlFile
-from .study import read_protocol
-from .tasks import all_tasks
-from .tasks.base import Protocol
+from pydantic import Field
 
-SHIPPED = Path(__file__).parent / "shipped"
+from ..common.errors import FacespaceError
+from ..common.settings import Names, PositiveCount, Settings, YamlFile
+from .shipped_protocols import SHIPPED, completed, protocol_text, shipped_protocols
+from .simulation_parameters import OBSERVER_FILE
 
-
-def templates() -> dict[str, Mapping[str, float]]:
-    """Each shipped protocol's name, and the settings of its short form."""
-    return {name: short for task in all_tasks().values() for name, short in task.templates.items()}
-
-
-def one_of_each_task() -> list[str]:
-    return [next(iter(task.templates)) for task in all_tasks().values() if task.templates]
+PAPERS = "papers"
+STUDY_FILE = "study.yaml"
+ABOUT_FILE = "template.yaml"
 
 
-def protocol_text(name: str, short: bool = False) -> str:
-    return completed(SHIPPED / f"{name}.yaml", templates()[name] if short else {})
+class GeneratedFaces(Settings):
+    per_cell: PositiveCount
+    labels: Names = ("neutral",)
 
 
-def completed(file: Path, changes: Mapping[str, object]) -> str:
-    """A shipped protocol with the part that all share, and with some of its settings changed."""
-    text = "".join(part.read_text(encoding="utf-8") for part in (file, SHIPPED / "common.yaml"))
-    for place, value in changes.items():  # edited as text, to keep the comments
-        key = place.replace(".", ":\n  ")
-        text = re.sub(rf"(?m)^{key}: \S+", f"{key}: {value}", text)
-    return text
+class About(Settings):
+    title: str
+    faces: GeneratedFaces | None = None  # without them, it has the papers' two sets
+    short: dict[str, dict[str, str]] = Field(default_factory=dict)  # by protocol, for a quick try
 
 
-def shipped_protocol(name: str, short: bool = False) -> Protocol:
-    return read_protocol(YamlFile(SHIPPED / f"{name}.yaml", protocol_text(name, short)))
+@dataclass(frozen=True)
+class Template:
+    folder: Path
+    about: About
+
+    def protocols(self, short: bool) -> dict[str, str]:
+        """The text of each protocol, by its name."""
+        if self.folder.name == PAPERS:
+            return {name: protocol_text(name, short) for name in shipped_protocols()}
+        return {
+            file.stem: completed(file, self.about.short.get(file.stem, {}) if short else {})
+            for file in sorted(self.folder.glob("*.yaml"))
+            if file.name not in (ABOUT_FILE, STUDY_FILE, OBSERVER_FILE)
+        }
+
+    def text_of(self, name: str) -> str:
+        """A file that every study has, followed by this template's own lines."""
+        files = (folder / name for folder in (SHIPPED, self.folder))
+        return "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
+
+
+def all_templates() -> dict[str, Template]:
+    """The papers come first."""
+    files = sorted(
+        (SHIPPED / "templates").glob(f"*/{ABOUT_FILE}"), key=lambda f: (f.parent.name != PAPERS, f)
+    )
+    return {file.parent.name: Template(file.parent, YamlFile(file).validate(About)) for file in files}
+
+
+def template_named(typed: str) -> Template:
+    known, name = all_templates(), typed.strip().casefold().replace("_", "-").replace(" ", "-")
+    if name not in known:
+        listed = "".join(f"\n  {name}: {template.about.title}" for name, template in known.items())
+        raise FacespaceError(f"There is no template '{typed}'. Choose one of these:{listed}")
+    return known[name]

@@ -8,8 +8,8 @@ from support_drawing import _quick_reports, drawn  # noqa: F401
 from support_lineups import make_study
 
 from facespace.experiments.new_study import create_study
+from facespace.protocols.shipped_protocols import protocol_text, shipped_protocols
 from facespace.protocols.study import Study
-from facespace.protocols.templates import protocol_text, templates
 from support import open_desk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -54,7 +54,7 @@ def full_study(_new_study):
 def study(_new_study, tmp_path):
     """The folder of a new study with the short protocols."""
     root = shutil.copytree(_new_study, tmp_path / "my study")
-    for name in templates():
+    for name in shipped_protocols():
         (root / "protocols" / f"{name}.yaml").write_text(protocol_text(name, short=True), encoding="utf-8")
     return root
 

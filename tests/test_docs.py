@@ -24,8 +24,8 @@ from facespace.data.recording.session import Header
 from facespace.protocols.image_formats import ImageFormat
 from facespace.protocols.simulation_parameters import ObserverParameters, load_observer
 from facespace.protocols.study import StudySettings
-from facespace.protocols.study_templates import study_templates
 from facespace.protocols.tasks import all_tasks
+from facespace.protocols.templates import all_templates
 from support import edit, facespace
 
 ROOT = Path(__file__).parents[1]
@@ -136,7 +136,7 @@ def test_python_examples(full_study, tmp_path, monkeypatch):
 
 
 def example_of(task):
-    texts = (text for template in study_templates().values() for text in template.protocols(False).values())
+    texts = (text for template in all_templates().values() for text in template.protocols(False).values())
     return next(text for text in texts if f"\ntask: {task.name}\n" in text)
 
 

@@ -10,8 +10,8 @@ import pytest
 from support_runner import crash_at, register, run
 
 from facespace.analysis import analyze
+from facespace.protocols.shipped_protocols import SHIPPED
 from facespace.protocols.tasks import all_tasks
-from facespace.protocols.templates import SHIPPED
 from support import edit, facespace, rows_of
 
 ROOT = Path(__file__).parents[1]

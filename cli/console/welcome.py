@@ -9,7 +9,7 @@ from platformdirs import user_state_path
 from PyQt6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from ...common.errors import FacespaceError
-from ...protocols.study_templates import PAPERS, study_templates, template_named
+from ...protocols.templates import PAPERS, all_templates, template_named
 from .job import Job
 from .widgets import Choice, Listing, PathField, box, button, column, form, row
 
@@ -23,7 +23,7 @@ class Welcome(QWidget):
         self._job, self._open_study = job, open_study
         self.recent, self.folder = Listing("Recent studies"), PathField(hint="a new or empty folder")
         self.short = QCheckBox("Short protocols, of under a minute each, for trying facespace out")
-        self._templates = {template.about.title: name for name, template in study_templates().items()}
+        self._templates = {template.about.title: name for name, template in all_templates().items()}
         self.design = Choice([*self._templates], template_named(PAPERS).about.title)
         self.recent.itemClicked.connect(lambda item: open_study(Path(item.text(0)), False))
         self.setLayout(

@@ -17,10 +17,10 @@ from ...data.recording.design import Design, faces_shown, session_seed
 from ...data.recording.registry import Registry, new_session_id
 from ...data.recording.session import Header, ShownImage, now
 from ...protocols.factors import cells
+from ...protocols.shipped_protocols import shipped_protocols
 from ...protocols.study import Study
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row, rows_by_phase
-from ...protocols.templates import templates
 from ...stimuli.faceset import FaceSet
 from ...stimuli.study_faces import KEPT_GREY, load_face_set
 from .. import tasks
@@ -59,7 +59,7 @@ class Setup:
         try:
             for other in protocol.excludes:
                 # A protocol that was deleted may be named. A near miss is a slip that would let people in.
-                if other not in study.protocol_files | templates() and (
+                if other not in study.protocol_files | shipped_protocols() and (
                     meant := nearest(other, study.protocol_files)
                 ):
                     raise FacespaceError(

@@ -77,7 +77,7 @@ class Task:
     # Sentences for the Method text, from the protocol, a session's plan and a phrase for the faces.
     method: Callable[[Any, list[Row], str], Iterable[str]]
     # The shipped protocols, each with the settings that make it last under a minute.
-    templates: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    shipped_protocols: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     # Modules, which are imported only when they are needed.
     plan: str
     responder: str

@@ -107,7 +107,7 @@ NAMING = Task(
     repeats_faces="always",
     joined_with="similarity",
     method=_method,
-    templates={
+    shipped_protocols={
         "naming": {"faces_per_group": 1, "study_minimum": 1, "feedback_duration": 0.5}
         | {f"{phase}.cycles": 1 for phase in (*TRAINING, "test")}
     },

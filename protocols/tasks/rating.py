@@ -92,7 +92,7 @@ RATING = Task(
     scale=Scale("number"),
     joined_with="recognition",
     method=_method,
-    templates={
+    shipped_protocols={
         name: {"faces_per_cell": 2, "duration": 2.5, "blank": 1.5}
         for name in ("memorability", "typicality", "familiarity")
     },

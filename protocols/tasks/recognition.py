@@ -104,7 +104,7 @@ RECOGNITION = Task(
     repeats_faces="never",
     seed_is_design=True,  # it makes the study lists
     method=_method,
-    templates={
+    shipped_protocols={
         "recognition": {"faces_per_cell": 2, "study_duration": 2, "study_blank": 0.5, "study_breaks": 0}
         | {"retention": 3, "duration": 2, "blank": 1.5}
     },

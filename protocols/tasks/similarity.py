@@ -64,7 +64,7 @@ SIMILARITY = Task(
     phases=("similarity", "test"),
     scale=Scale("number", points=7),
     method=_method,
-    templates={"similarity": {"faces_per_group": 2}},
+    shipped_protocols={"similarity": {"faces_per_group": 2}},
     plan="facespace.experiments.tasks.similarity",
     responder="facespace.experiments.simulation.responders.similarity",
     analysis="facespace.analysis.face_space.similarity",

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from facespace.common.errors import FacespaceError
 from facespace.common.settings_editing import change_settings, with_value
+from facespace.protocols.shipped_protocols import SHIPPED, protocol_text
 from facespace.protocols.study import Study, StudySettings
-from facespace.protocols.templates import SHIPPED, protocol_text
 
 TEXTS = [protocol_text("naming"), protocol_text("typicality"), (SHIPPED / "study.yaml").read_text("utf-8")]
 WORDS = st.text(" \n#:-[]{}'\"|&*éא字a07", max_size=12).map(str.strip)

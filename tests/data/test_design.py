@@ -7,9 +7,9 @@ from facespace.data.recording.design import Design
 from facespace.data.recording.session import ShownImage
 from facespace.experiments.session.prepare import Setup
 from facespace.protocols.design import Presentation, design_settings
+from facespace.protocols.shipped_protocols import shipped_protocol
 from facespace.protocols.study import Study
 from facespace.protocols.tasks.recognition import RecognitionProtocol
-from facespace.protocols.templates import shipped_protocol
 from support import edit
 
 

@@ -20,10 +20,10 @@ from facespace.experiments.steps import Page, Press, Progress, Trial
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.design import design_settings
 from facespace.protocols.factors import format_factors, parse_factors
+from facespace.protocols.shipped_protocols import SHIPPED, protocol_text
 from facespace.protocols.study import Study, read_protocol
 from facespace.protocols.tasks import task_named
 from facespace.protocols.tasks.method import design_sentences
-from facespace.protocols.templates import SHIPPED, protocol_text
 from support import edit
 
 GROUPS = ("A", "B")

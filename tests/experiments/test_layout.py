@@ -13,7 +13,7 @@ from facespace.experiments.display.text_panels import Painter
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.steps import Ask, Option, Picture, Progress, Trial, View, scale
 from facespace.protocols.display import Display
-from facespace.protocols.templates import templates
+from facespace.protocols.shipped_protocols import shipped_protocols
 
 SCREENS = [(1280, 720), (1280, 1024), (1366, 768), (1920, 1080), (2560, 1600), (3440, 1440), (3840, 2160)]
 
@@ -27,7 +27,7 @@ def check_scene(layout, scene):
         assert x + w <= x2 or x2 + w2 <= x or y + h <= y2 or y2 + h2 <= y
 
 
-@pytest.mark.parametrize("name", templates())
+@pytest.mark.parametrize("name", shipped_protocols())
 def test_every_screen_fits_without_overlap_from_720p_to_4k(full_study, name):
     setup, painter = Setup.load(full_study, name), Painter()
     steps = setup.example_steps()

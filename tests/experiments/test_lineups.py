@@ -24,10 +24,10 @@ from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.experiments.steps import Press, Step
 from facespace.experiments.tasks.counterbalancing import Assignment
+from facespace.protocols.shipped_protocols import shipped_protocol
 from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
 from facespace.protocols.tasks import task_named
-from facespace.protocols.templates import shipped_protocol
 from support import facespace, rows_of
 
 GROUPS, SEXES = ("A", "B"), ("female", "male")

@@ -22,10 +22,10 @@ from facespace.experiments.simulation.latent_faces import RESPONDERS, LatentFace
 from facespace.experiments.steps import Trial
 from facespace.experiments.tasks import plan, script
 from facespace.experiments.tasks.counterbalancing import Assignment
+from facespace.protocols.shipped_protocols import SHIPPED, shipped_protocol, shipped_protocols
 from facespace.protocols.simulation_parameters import OBSERVER_FILE, load_observer
 from facespace.protocols.tasks.base import Practice
 from facespace.protocols.tasks.rating import Question
-from facespace.protocols.templates import SHIPPED, shipped_protocol, templates
 from facespace.stimuli.faceset import FaceSet
 from facespace.stimuli.synthetic.generate import generate_sets
 
@@ -210,7 +210,7 @@ def test_measured_d_prime_and_criterion_are_the_parameters():
         assert -(hit + false_alarm) / 2 == pytest.approx(relation.criterion.mean, abs=0.02)
 
 
-@pytest.mark.parametrize("name", templates())
+@pytest.mark.parametrize("name", shipped_protocols())
 @given(
     st.sampled_from(RESPONDERS), st.sampled_from(["AB", "ABC", "ABCDEFGH"]), st.booleans(), st.integers(0, 99)
 )

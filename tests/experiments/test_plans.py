@@ -17,11 +17,11 @@ from facespace.common.errors import FacespaceError
 from facespace.experiments import tasks
 from facespace.experiments.steps import Countdown, Page, Step, Trial
 from facespace.experiments.tasks.counterbalancing import Assignment
+from facespace.protocols.shipped_protocols import shipped_protocol, shipped_protocols
 from facespace.protocols.tasks.base import Consent, Practice
-from facespace.protocols.templates import shipped_protocol, templates
 
 seeds = st.integers(0, 2**32)
-SHIPPED = {name: shipped_protocol(name) for name in templates()}
+SHIPPED = {name: shipped_protocol(name) for name in shipped_protocols()}
 
 
 def faces_of(groups):
@@ -177,7 +177,7 @@ def test_names_are_dealt_evenly_over_faces():
     assert len(dealt) == 36 and chisquare(list(dealt.values()), ddof=10).pvalue > 0.001
 
 
-@pytest.mark.parametrize("name", templates())
+@pytest.mark.parametrize("name", shipped_protocols())
 def test_practice_comes_first_on_faces_not_used_later(name):
     rows = table(name, 3, practice=Practice(trials=4, before="", after=""))
     practice = rows["phase"] == "practice"

@@ -25,10 +25,10 @@ from facespace.common.parallel import workers
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.power import simulate_outcomes, simulate_power
 from facespace.experiments.simulation.sessions import Simulator
+from facespace.protocols.shipped_protocols import SHIPPED, protocol_text, shipped_protocol, shipped_protocols
 from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
 from facespace.protocols.tasks.base import Practice
-from facespace.protocols.templates import SHIPPED, protocol_text, shipped_protocol, templates
 from facespace.stimuli.synthetic.generate import generate_sets
 
 PARAMETERS = load_observer()
@@ -41,7 +41,7 @@ def study(tmp_path_factory):
     root = tmp_path_factory.mktemp("study")
     shutil.copy(SHIPPED / "study.yaml", root)
     (root / "protocols").mkdir()
-    for name in templates():
+    for name in shipped_protocols():
         text = protocol_text(name).replace("_cell: 60", "_cell: 8")
         (root / "protocols" / f"{name}.yaml").write_text(text, encoding="utf-8")
     generate_sets(root / "stimuli", ("A", "B"), 1, per_group=64)

@@ -11,8 +11,8 @@ from facespace.analysis.screening.load import load_batch
 from facespace.data.recording.registry import add_event
 from facespace.data.recording.session import Session, now
 from facespace.experiments.steps import Press
+from facespace.protocols.shipped_protocols import shipped_protocols
 from facespace.protocols.study import Study
-from facespace.protocols.templates import templates
 from support import edit, rows_of
 
 EXTRAS = {
@@ -122,7 +122,7 @@ def test_escape_pauses_and_never_shows_a_timed_face_twice(study, protocol, inter
     assert sum(bool(row["gap"]) for row in rows(session)) == 1
 
 
-@pytest.mark.parametrize("protocol", templates())
+@pytest.mark.parametrize("protocol", shipped_protocols())
 def test_crashes_anywhere_lose_at_most_the_trial_under_way(study, protocol):
     edit(study / "protocols" / f"{protocol}.yaml", **EXTRAS)
     for seed in range(6):

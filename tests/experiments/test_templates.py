@@ -6,7 +6,7 @@ from PIL import Image
 from support_participant import Participant
 
 from facespace.analysis import analyze
-from facespace.protocols.study_templates import study_templates
+from facespace.protocols.templates import all_templates
 from support import edit, facespace
 
 # Each template's factor, and what its observer.yaml adds to d' at the second level, for own and other faces.
@@ -39,7 +39,7 @@ def test_a_template_passes_check_and_gives_back_its_planted_effects(template, tm
 
 def test_an_unknown_template_is_refused_with_the_list_and_leaves_nothing(tmp_path):
     said = facespace("init", "--template", "upside-down", "new", cwd=tmp_path, check=False).stderr
-    assert all(f"{name}: " in said for name in study_templates()) and not (tmp_path / "new").exists()
+    assert all(f"{name}: " in said for name in all_templates()) and not (tmp_path / "new").exists()
 
 
 def test_inversion_in_a_real_window_with_the_labs_keys_and_a_kill(desk, tmp_path):

@@ -2,8 +2,8 @@
 
 import shutil
 
-from facespace.protocols.study_templates import template_named
-from facespace.protocols.templates import SHIPPED
+from facespace.protocols.shipped_protocols import SHIPPED
+from facespace.protocols.templates import template_named
 from facespace.stimuli.synthetic.generate import generate_set
 from support import edit
 

@@ -5,9 +5,9 @@ import shutil
 from facespace.common.settings import YamlFile
 from facespace.experiments.simulation.power import power_designs
 from facespace.experiments.simulation.power_tests import PlannedSession, every_test, participants_for
+from facespace.protocols.shipped_protocols import SHIPPED, protocol_text, shipped_protocol
 from facespace.protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters, load_observer
 from facespace.protocols.study import Study, StudySettings
-from facespace.protocols.templates import SHIPPED, protocol_text, shipped_protocol
 
 SETTINGS = YamlFile(SHIPPED / "study.yaml").validate(StudySettings)
 WITHIN = {"orientation": {"upright": {}, "inverted": {}}}

@@ -21,8 +21,8 @@ from facespace.experiments.session.start import begin, resume
 from facespace.experiments.simulation.simulated_input import NoScreen
 from facespace.experiments.steps import Press
 from facespace.experiments.visits.sitting import attend
+from facespace.protocols.shipped_protocols import protocol_text
 from facespace.protocols.study import Study
-from facespace.protocols.templates import protocol_text
 from support import edit
 
 

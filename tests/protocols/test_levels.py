@@ -5,11 +5,11 @@ import yaml
 
 from facespace.common.errors import FacespaceError
 from facespace.common.settings import YamlFile
+from facespace.protocols.shipped_protocols import SHIPPED, protocol_text
 from facespace.protocols.study import read_protocol
-from facespace.protocols.study_templates import template_named
 from facespace.protocols.tasks import task_named
 from facespace.protocols.tasks.method import design_sentences
-from facespace.protocols.templates import SHIPPED, protocol_text
+from facespace.protocols.templates import template_named
 
 CHOICE = template_named("choice").protocols(short=False)["choice"]
 

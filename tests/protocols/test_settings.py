@@ -4,8 +4,8 @@ import pytest
 
 from facespace.common.errors import FacespaceError
 from facespace.common.settings import YamlFile
+from facespace.protocols.shipped_protocols import protocol_text, shipped_protocol
 from facespace.protocols.study import StudySettings, read_protocol
-from facespace.protocols.templates import protocol_text, shipped_protocol
 
 TEXT = protocol_text("recognition")
 STUDY = "title: T\nseed: 1\nface_groups: [A, B]\nobserver_groups: {A: A}\n"

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ....common.errors import listing
 from ....protocols.design import design_settings
+from ....protocols.shipped_protocols import shipped_protocol
 from ....protocols.tasks import task_named
 from ....protocols.tasks.base import Protocol
-from ....protocols.templates import shipped_protocol
 from ..blocks import BesidePaper, Block, Section, Text
 from .parts import Part
 
@@ -28,7 +28,7 @@ def following(protocol: Protocol, face_groups: Sequence[str]) -> Following | Non
     if protocol.task not in _YEARS or len(face_groups) != 2:
         return None
     ours = _measured(protocol)
-    for theirs in map(_published, task_named(protocol.task).templates):
+    for theirs in map(_published, task_named(protocol.task).shipped_protocols):
         changed = {name: (ours.get(name), theirs.get(name)) for name in ours | theirs}
         changed = {name: pair for name, pair in changed.items() if pair[0] != pair[1]}
         if all(type(value) in (int, float) for pair in changed.values() for value in pair):

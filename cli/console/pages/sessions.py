@@ -19,7 +19,7 @@ from ....experiments.session.overview import condition_labels, study_overview
 from ....experiments.session.prepare import Setup
 from ....experiments.visits import sitting
 from ....experiments.visits.course import Course
-from ....protocols.templates import one_of_each_task
+from ....protocols.shipped_protocols import one_of_each_task
 from ..job import Job
 from ..widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
 from .overviews import Counterbalancing, DueList

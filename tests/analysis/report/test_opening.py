@@ -14,8 +14,8 @@ from facespace.analysis.findings import Finding, Verdict
 from facespace.analysis.report.layout.papers import following
 from facespace.analysis.report.layout.parts import LEADING, Part, Stage, opening_findings, parts_of
 from facespace.analysis.results import Result
+from facespace.protocols.shipped_protocols import shipped_protocol, shipped_protocols
 from facespace.protocols.study import Study
-from facespace.protocols.templates import shipped_protocol, templates
 from support import edit, facespace
 
 
@@ -116,7 +116,7 @@ def test_a_finding_names_its_observers_where_there_are_several():
 
 
 def test_only_counts_times_and_words_may_differ_from_a_paper():
-    years = {name: following(shipped_protocol(name), "AB") for name in templates()}
+    years = {name: following(shipped_protocol(name), "AB") for name in shipped_protocols()}
     assert (years["typicality"], years["naming"]) == ((1994, []), (2004, []))
     paper = shipped_protocol("recognition")
     german = paper.model_copy(update={"question": "Gesehen?", "labels": tuple("abcdef"), "retention": 60})

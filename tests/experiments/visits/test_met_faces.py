@@ -14,8 +14,8 @@ from facespace.common.settings import YamlFile
 from facespace.data.recording.registry import Registry
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.visits.course import Course
+from facespace.protocols.shipped_protocols import protocol_text
 from facespace.protocols.study import Study, StudySettings
-from facespace.protocols.templates import protocol_text
 from support import edit, facespace
 
 TEST, RATING = ("recognition", {"list_pairs": 1}), ("typicality", {})
