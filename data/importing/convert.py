@@ -84,6 +84,7 @@ def import_files(files: Sequence[Path], map_name: str, folder: Path) -> list[Imp
     folder.mkdir(parents=True, exist_ok=True)
     for target, content in contents.items():
         create(target, content, sync=False)
+    unused.note_in(folder)
     for last in done[-1:]:
         last.cautions.extend(unused.cautions())
     return done

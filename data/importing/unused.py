@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...common.errors import listing
 from ..loading.factor_columns import ALWAYS, MOST_LEVELS, looks_like_factor
+from ..loading.not_imported import note_not_imported
 from ..tables import fold, read_as_named
 from .mapping import ITEM, ImportMap
 from .reshape import family
@@ -21,6 +22,7 @@ class UnusedColumns:
     def __init__(self, mapping: ImportMap, folder: Path) -> None:
         self._wide = mapping.wide.values()
         self._used = {*map(fold, [*mapping.named_columns, ITEM, *mapping.wide])}
+        self._imported = set(self._used)
         # By column: each value, with its person and its kind of trial.
         self._met: dict[str, set[tuple[str, str, int]]] = defaultdict(set)
         self._trials = 0
@@ -44,6 +46,10 @@ class UnusedColumns:
                 f"Not imported, though it looks like a factor: {listing(names, 20)}. The results will "
                 "pool over such a column. To analyse by it, list it under factors in the map."
             )
+
+    def note_in(self, folder: Path) -> None:
+        """So that the report can name them too."""
+        note_not_imported(folder, filter(self._is_factor, self._met), self._imported)
 
     def _is_factor(self, name: str) -> bool:
         met = pd.DataFrame([*self._met[name]], columns=["value", "person", "kind"])

@@ -129,6 +129,7 @@ def test_an_import_names_what_it_drops_but_not_what_says_nothing_new(tmp_path):
     files = {f"{name}.csv": as_csv(rows) for name, rows in extra.groupby("participant")}
     said = import_(tmp_path, files, MAP.replace("{value: white}", "observer_group")).stdout
     assert "looks like a factor: view, mask. " in said and "Nothing was left out" not in said.splitlines()[-2]
+    assert "looks like a factor: view, mask. " in load_batch([tmp_path / "imported"], None).pooled_over[0]
 
 
 @pytest.mark.parametrize(
