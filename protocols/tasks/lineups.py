@@ -11,7 +11,7 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import Degrees, Protocol
 from .declaration import BLOCK_ORDER, FACE, PICTURE, Column, Row
-from .method import ever, in_series, picture_sentences, stated, turned
+from .method import ever, in_series, picture_sentences, rest_sentences, stated, turned
 
 MOST_FACES = 8  # on the screen at once
 JOINER = " | "
@@ -125,6 +125,7 @@ def list_sentences(protocol: LineupProtocol, plan: list[Row]) -> Iterator[str]:
 def showing_sentences(protocol: LineupProtocol, first: str) -> Iterator[str]:
     """`first` names the faces that `study_rotation` turns."""
     yield f"There were {stated(protocol, 'blank')} between trials."
+    yield from rest_sentences(protocol, "trials")
     yield from picture_sentences(protocol)
     if ever(protocol, "study_rotation", None):
         angle = stated(protocol, "study_rotation", lambda by: "likewise" if by is None else turned(by))

@@ -1,6 +1,6 @@
 """Sentences on a protocol for the Method text, which hold at every level of its factors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .base import KeyedProtocol, PacedProtocol, Protocol
@@ -55,7 +55,7 @@ def count_sentences(protocol: Protocol, plan: list[Row], **counts: Words) -> Ite
     """After numbers that were counted in one person's plan: the settings by which others' numbers differ."""
     for factor in protocol.between:
         if varied := [name for name in counts if name in protocol.varied_by(factor)]:
-            yield f"Those numbers hold for the level {plan[0][factor]} of {_in_words(factor)}."
+            yield f"Those numbers hold for the level {plan[0][factor]} of {in_words(factor)}."
             yield from (f"There were {stated(protocol, name, counts[name])}." for name in varied)
 
 
@@ -71,10 +71,10 @@ def design_sentences(protocol: Protocol) -> Iterator[str]:
             how = "within participants, in blocks whose order followed a Latin square"
         else:
             how = "within participants, with its levels mixed at random"
-        yield f"{_in_words(factor).capitalize()} ({in_series(levels, 'or')}) varied {how}."
+        yield f"{in_words(factor).capitalize()} ({in_series(levels, 'or')}) varied {how}."
         for setting in protocol.varied_by(factor):
             if setting.endswith("instructions"):
-                yield f"The {_in_words(setting)} were {stated(protocol, setting, _as_read)}."
+                yield f"The {in_words(setting)} were {stated(protocol, setting, _as_read)}."
     if protocol.within and not listed:
         yield (
             "Within each face group the items were divided evenly among the conditions, and rotated through "
@@ -89,13 +89,27 @@ def picture_sentences(protocol: Protocol) -> Iterator[str]:
         yield f"A fixation cross came before each face for {stated(protocol, 'fixation')}."
 
 
-def key_sentences(protocol: KeyedProtocol) -> Iterator[str]:
-    def named(keys: Sequence[str]) -> str:
-        return f"the keys {in_series([key.upper() for key in keys])}" if keys else "the number keys"
+def key_sentences(
+    protocol: KeyedProtocol, own_keys: Mapping[str, Sequence[str]] | None = None
+) -> Iterator[str]:
+    """`own_keys` has each question's keys, which are none where it takes the protocol's."""
 
-    keys = stated(protocol, "keys", named)
-    swapped = ", with the order of the answers reversed for half of the participants"
-    yield f"Answers were given with {keys}{swapped * ever(protocol, 'counterbalance_keys', False)}."
+    def named(keys: Sequence[str]) -> str:
+        return f"the keys {in_series([key.upper() for key in keys])}" if keys else "the number keys from 1 up"
+
+    ways = [f"{named(keys)} for {in_words(question)}" for question, keys in (own_keys or {}).items() if keys]
+    if not own_keys or len(ways) < len(own_keys):
+        ways.append("otherwise " * bool(ways) + stated(protocol, "keys", named))
+    swapped = ", which was reversed for half of the participants" * ever(
+        protocol, "counterbalance_keys", False
+    )
+    yield f"Answers were given with {in_series(ways)}, in the order of their labels{swapped}."
+
+
+def rest_sentences(protocol: Protocol, trials: str) -> Iterator[str]:
+    if ever(protocol, "break_every", 0):
+        most = stated(protocol, "break_every", lambda count: f"at most {count}" if count else "any number of")
+        yield f"Between rests there were {most} {trials}."
 
 
 def pace_sentences(protocol: PacedProtocol) -> Iterator[str]:
@@ -105,14 +119,14 @@ def pace_sentences(protocol: PacedProtocol) -> Iterator[str]:
         f"{stated(protocol, 'blank')} between, {order_words(protocol)}."
     )
     yield from picture_sentences(protocol)
-    yield from key_sentences(protocol)
+    yield from rest_sentences(protocol, "faces to judge")
 
 
 def turned(degrees: int) -> str:
     return {0: "upright", 180: "upside down"}.get(degrees % 360, f"turned {degrees % 360}° clockwise")
 
 
-def _in_words(name: str) -> str:
+def in_words(name: str) -> str:
     return name.replace("_", " ")
 
 

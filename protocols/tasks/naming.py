@@ -10,7 +10,7 @@ from ..design import Presentation
 from ..factors import PerTrial
 from .base import GroupedProtocol
 from .declaration import CORRECT, FACE, PICTURE, Column, Row, Scale, Task, rows_by_phase
-from .method import count_sentences, picture_sentences, quoted, stated
+from .method import count_sentences, picture_sentences, quoted, rest_sentences, stated
 
 TRAINING = ("training_1", "training_2", "training_3")
 
@@ -85,6 +85,7 @@ def _method(protocol: NamingProtocol, plan: list[Row], faces: str) -> Iterator[s
         f"its name for at least {stated(protocol, 'study_minimum')}, feedback lasted "
         f"{stated(protocol, 'feedback_duration')}, and there were {stated(protocol, 'blank')} between trials."
     )
+    yield from rest_sentences(protocol, "trials in the last two phases")
     yield from picture_sentences(protocol)
 
 

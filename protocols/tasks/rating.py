@@ -10,7 +10,16 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock
 from .base import Keys, Labels, PacedProtocol, check_keys
 from .declaration import BLOCK_ORDER, FACE, PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
-from .method import count_sentences, ever, pace_sentences, quoted, scale_words, stated
+from .method import (
+    count_sentences,
+    ever,
+    in_words,
+    key_sentences,
+    pace_sentences,
+    quoted,
+    scale_words,
+    stated,
+)
 
 
 class Question(Settings):
@@ -70,9 +79,19 @@ def _method(protocol: RatingProtocol, plan: list[Row], faces: str) -> Iterator[s
     if ever(protocol, "share_among", 1):
         yield f"Every {stated(protocol, 'share_among', str)} participants shared the whole set out at random."
     for question in protocol.questions:
+        first, *_, last = question.responses
         yield (
-            f"For {question.id.replace('_', ' ')}, the question was {quoted(question.text)}, and the answer "
-            f"{scale_words(question.labels)}."
+            f"For {in_words(question.id)}, the question was {quoted(question.text)}, and the answer "
+            f"{scale_words(question.labels)}, scored from {first} for the first to {last} for the last."
+        )
+    yield from key_sentences(protocol, {question.id: question.keys for question in protocol.questions})
+    if ever(protocol, "block_instructions", None):
+        own = stated(protocol, "block_instructions", lambda pages: quoted(pages.own) if pages else "nothing")
+        other = stated(
+            protocol, "block_instructions", lambda pages: quoted(pages.other) if pages else "nothing"
+        )
+        yield (f"Participants read {own} before own-group faces, and {other} before the others.").replace(
+            "{group}", "…"
         )
     yield from pace_sentences(protocol)
 

@@ -10,7 +10,7 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import Degrees, Labels, PacedProtocol, check_keys
 from .declaration import BLOCK_ORDER, FACE, PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
-from .method import ever, pace_sentences, quoted, scale_words, stated, turned
+from .method import ever, key_sentences, pace_sentences, quoted, scale_words, stated, turned
 
 
 class RecognitionProtocol(PacedProtocol):
@@ -64,6 +64,9 @@ def _method(protocol: RecognitionProtocol, plan: list[Row], faces: str) -> Itera
         f"Participants studied {count} {faces} in random order, for {stated(protocol, 'study_duration')} "
         f"each with {stated(protocol, 'study_blank')} between. Study lists came in complementary pairs."
     )
+    if ever(protocol, "study_breaks", 0):
+        rests = stated(protocol, "study_breaks", lambda count: f"{count} rest{'s' * (count != 1)}")
+        yield f"The study list had {rests}."
     if ever(protocol, "retention", 0):
         yield f"A timed break of {stated(protocol, 'retention')} followed."
     yield (
@@ -75,6 +78,7 @@ def _method(protocol: RecognitionProtocol, plan: list[Row], faces: str) -> Itera
             f"The photograph was {stated(protocol, 'study_image', str)} at study, and "
             f"{stated(protocol, 'test_image', str)} at test."
         )
+    yield from key_sentences(protocol)
     yield from pace_sentences(protocol)
     if ever(protocol, "study_rotation", None):
         at_study = stated(

@@ -10,7 +10,16 @@ from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import GroupedProtocol, KeyedProtocol, Labels, check_keys
 from .declaration import PICTURE, SCALE, Column, Row, Scale, Task, rows_by_phase
-from .method import count_sentences, ever, key_sentences, picture_sentences, quoted, scale_words, stated
+from .method import (
+    count_sentences,
+    ever,
+    key_sentences,
+    picture_sentences,
+    quoted,
+    rest_sentences,
+    scale_words,
+    stated,
+)
 
 
 class SimilarityProtocol(GroupedProtocol, KeyedProtocol):
@@ -45,6 +54,7 @@ def _method(protocol: SimilarityProtocol, plan: list[Row], faces: str) -> Iterat
         share_among="{} raters for the set".format,
     )
     yield f"There were {stated(protocol, 'blank')} between trials."
+    yield from rest_sentences(protocol, "pairs")
     yield from picture_sentences(protocol)
     yield from key_sentences(protocol)
 

@@ -65,3 +65,28 @@ def test_one_levels_numbers_are_not_given_as_everyones(name, level, words):
     text = " ".join(task_named(design.task).method(design, [{"phase": "", "amount": "less"}], "faces"))
     assert words in text
     assert ("hold for the level less" in text) == level.keys().isdisjoint({"study_minimum", "blank"})
+
+
+def test_a_ratings_method_has_each_questions_keys_and_scores():
+    familiar = {
+        "id": "familiar",
+        "text": "Known?",
+        "labels": ["yes", "no"],
+        "yes_no": True,
+        "keys": ["y", "n"],
+    }
+    odd = {"id": "odd", "text": "Odd?", "labels": ["very", "a little", "not"], "reversed": True}
+
+    def method(*questions, **changes):
+        design = protocol(protocol_text("typicality"), questions=[*questions], **changes)
+        return " ".join(task_named("rating").method(design, [], "faces"))
+
+    text = method(familiar, odd)
+    assert (
+        "“no”, scored from 1 for the first to 0 for" in text
+        and "“not”, scored from 3 for the first to 1" in text
+    )
+    assert "the keys Y and N for familiar and otherwise the number keys from 1 up, in the order" in text
+    assert "your own country.” before own-group faces" in text and "at most 60 faces" in text
+    plain = method(familiar, block_instructions=None, break_every=0)
+    assert not any(words in plain for words in ("number keys", "own-group", "rests"))
