@@ -155,6 +155,7 @@ def compare(
 ) -> tuple[list[Comparison], list[str]]:
     """Own against each other face group for every observer group, and why any could not be compared."""
     comparisons, lacking = [], []
+    scores = by_observer(trials, correction).dropna(subset="d_prime")
     for observers, theirs in trials.groupby("observer_group"):
         own, seen = theirs["own_group"].iloc[0], sorted(theirs["face_group"].unique())
         who = observers_named(str(observers))
@@ -170,17 +171,17 @@ def compare(
         else:
             for other in (group for group in seen if group != own):
                 try:
-                    comparisons.append(_compare(theirs, str(observers), own, other, correction))
+                    comparisons.append(_compare(theirs, scores, str(observers), own, other, correction))
                 except CannotAnalyseError as error:
                     lacking.append(str(error))
     return comparisons, lacking
 
 
 def _compare(
-    trials: pd.DataFrame, observers: str, own: str, other: str, correction: Correction
+    trials: pd.DataFrame, scores: pd.DataFrame, observers: str, own: str, other: str, correction: Correction
 ) -> Comparison:
     trials = trials.loc[trials["face_group"].isin([own, other])]
-    scores = by_observer(trials, correction).dropna(subset="d_prime")
+    scores = scores.loc[(scores["observer_group"] == observers) & scores["face_group"].isin([own, other])]
     scores = scores.loc[scores.duplicated("participant", keep=False)].set_index("participant")
     if scores.empty:
         raise CannotAnalyseError(

@@ -75,7 +75,9 @@ def advantage_stage(
         sdt_by_observer=_by_level(trials, factors, correction) if factors else scores,
     )
     choices = [
+        *_split_of_ratings(trials),
         CORRECTIONS[correction] + " Reported rates and A′ (Snodgrass & Corwin, 1988) use the raw rates.",
+        "A positive C is a leaning to answer new.",
         f"Unanswered recognition trials ({trials['said_old'].isna().sum()} of {len(trials)}) were left out.",
         *dict.fromkeys(choice for c in compared for choice in _choices(c)),
     ]
@@ -147,13 +149,19 @@ def _leading_rows(compared: Sequence[Comparison], crossed: Sequence[Interaction]
         yield from rows(keys, pair.over, pair.scored, pair.unequal_variance)
 
 
+def _split_of_ratings(trials: pd.DataFrame) -> Iterator[str]:
+    for points in sorted(trials.loc[trials["response"].notna(), "scale_max"].dropna().unique()):
+        if points > 2:
+            yield f"Ratings 1 to {points / 2:g} of {points:g} counted as old, and the rest as new."
+
+
 def _choices(c: Comparison) -> Iterator[str]:
     if c.over == BOTH:
         yield (
             "Own-group effects in recognition were tested over both people and faces, by a test adapted from "
             "Obuchowski and Rockette (1995), as well as by paired t tests. Its df are Satterthwaite's "
             "(1946), from people − 1 and faces − 2 (compare Hillis, 2007), and in a person's cell of n "
-            "trials the faces' variance was multiplied by n / (n − 1.5). All tests are two-sided."
+            "trials the faces' variance was multiplied by n / (n − 1.5)."
         )
     if c.rated:
         yield (

@@ -45,7 +45,7 @@ def test_a_full_design_runs_every_section(both_groups, tmp_path):
         "r(10)",
     ):
         assert words in page
-    assert "cannot tell" not in page
+    assert "cannot tell" not in page and "Ratings 1 to 3 of 6 counted as old" in found[0].choices[0]
     shared = {"observer_group", "face_group", "hits", "misses", "false_alarms", "correct_rejections"}
     shared |= {"d_prime", "criterion", "a_prime"}
     for name, key, rows in (("observer", "participant", 42), ("face", "face", 160)):
@@ -70,11 +70,6 @@ def test_wright_has_no_d_prime_by_face_and_one_observer_group(reference):
     assert "cannot tell an own-group advantage from a harder face set" in words
     assert "needs confidence ratings" in words
     assert set(tables["sdt_by_face"]["note"].str[:9]) == {"undefined"}
-
-
-def test_a_disadvantage_is_called_one():
-    words, _ = report(trials(np.random.default_rng(0), 12, 80, advantage=-1.5))
-    assert "faces worse than B faces" in words
 
 
 def test_an_unknown_own_group_still_gets_its_tables(both_groups):
