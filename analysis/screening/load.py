@@ -183,6 +183,7 @@ def load_batch(
     for status in statuses:  # corrections have the names of their day
         status.observer_group = renamed.get(status.observer_group, status.observer_group)
         status.own_group = renamed_own(status.own_group, renamed)
+    selection.settle_sites(statuses, study.settings.site if study else "")
     selection.note_levels(trials, statuses)
     rules, exclusions = (study.settings.quality, study.settings.exclusions) if study else (QualityRules(), ())
 

@@ -40,7 +40,7 @@ class Sample:
 
     @property
     def times(self) -> list[str]:
-        return [_time(status) for status in self.statuses if status.events] or ["~"]
+        return [status.began for status in self.statuses if status.events] or ["~"]
 
     def shares_scales(self, scales: Mapping[str, str]) -> bool:
         """A table that states no scale is given the benefit of the doubt."""
@@ -158,7 +158,7 @@ def _compare_visits(samples: list[Sample], records: Records, study: Study | None
             listed = [part.visit for part in parts if part.protocol == status.protocol]
             turn = None if status.visit in listed else records.turn(status)  # as after renaming a visit
             status.levels["visit"] = status.visit if turn is None or turn >= len(listed) else listed[turn]
-        met = [s.levels["visit"] for s in sorted(sample.statuses, key=lambda s: (_time(s), s.visit))]
+        met = [s.levels["visit"] for s in sorted(sample.statuses, key=lambda s: (s.began, s.visit))]
         order = tuple(
             level for level in dict.fromkeys([*(part.visit for part in parts), *met]) if level in met
         )
@@ -182,10 +182,6 @@ def _compare_protocols(
         for level in joined if len(joined) > 1 else ():
             for status in statuses[level]:
                 status.levels[factor], status.level_order[factor] = level, tuple(joined)
-
-
-def _time(status: SessionStatus) -> str:
-    return str(status.events[0].get("time")) if status.events else ""
 
 
 def _keep_latest_tried(samples: list[Sample]) -> None:

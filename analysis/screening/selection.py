@@ -124,6 +124,15 @@ def check_factors(asked: Sequence[str], trials: pd.DataFrame, files: list[TrialF
         raise FacespaceError(f"No table has a column '{listing([factor])}' to take as a factor.{meant}")
 
 
+def settle_sites(statuses: list[SessionStatus], own_site: str) -> None:
+    """A person keeps their first site. Sessions from before a lone site had a name are its."""
+    recorded = sorted((status for status in statuses if status.session_id), key=lambda status: status.began)
+    first = {(status.kind, status.participant): status.site for status in reversed(recorded) if status.site}
+    alone = {status.site for status in statuses} - {""} == {own_site}
+    for status in recorded:
+        status.site = first.get((status.kind, status.participant), own_site if alone else "")
+
+
 def note_levels(trials: pd.DataFrame, statuses: list[SessionStatus]) -> None:
     """A lab may keep a file for each person and level. Those are not two sessions under one ID."""
     for factor, column in factor_columns(trials).items():

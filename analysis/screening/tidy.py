@@ -38,11 +38,28 @@ def rows_of(
         else:
             table[column] = pd.Series(np.asarray(cells)[chosen], dtype=float)
     for factor in factors:
-        table[factor] = _text([_levels_of(status).get(factor, "") for status in statuses], owner[chosen])
+        levels = [_levels_of(status).get(factor, "") for status in statuses]
         if column := factor_columns(trials).get(factor):
             by_trial = _text(trials[column].cat.categories, trials[column].array.codes[chosen])
-            table[factor] = by_trial.where(by_trial != "", table[factor])
+            carried = _carried_over(statuses, owner[chosen], by_trial)
+            levels = [level or other for level, other in zip(levels, carried, strict=True)]
+            table[factor] = by_trial.where(by_trial != "", _text(levels, owner[chosen]))
+        else:
+            table[factor] = _text(levels, owner[chosen])
     return pd.DataFrame(table, copy=False)
+
+
+def _carried_over(statuses: Sequence[SessionStatus], owner: np.ndarray, levels: pd.Series) -> list[str]:
+    """For each session with no level of a factor between people, that of the person's others in its sample.
+
+    A pre-test may have been run before the study had the visits that gave it the factor.
+    """
+    met = pd.DataFrame({"place": owner, "level": levels}).loc[levels != ""].drop_duplicates()
+    people = [(status.sample, status.participant) for status in statuses]
+    known = {(people[place], level) for place, level in met.itertuples(index=False)}
+    between = dict(known) if len(dict(known)) == len(known) else {}
+    levelled = {*met["place"]}
+    return ["" if place in levelled else between.get(person, "") for place, person in enumerate(people)]
 
 
 def factors_of(trials: pd.DataFrame, statuses: Sequence[SessionStatus]) -> dict[str, tuple[str, ...]]:

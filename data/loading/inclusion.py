@@ -82,6 +82,11 @@ class SessionStatus:
         return f"{self.file.parent.name}/{self.file.name}"
 
     @property
+    def began(self) -> str:
+        """The time of its first event, as text that sorts. It is blank where there is none."""
+        return str(self.events[0].get("time")) if self.events else ""
+
+    @property
     def place(self) -> tuple[str, ...]:
         """No two sessions of one sample have the same."""
         return self.participant, *(self.levels[factor] for factor in sorted(self.levels))

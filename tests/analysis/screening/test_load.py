@@ -9,7 +9,7 @@ from contextlib import nullcontext
 import pandas as pd
 import pytest
 from support_forms import as_text, change, saved_forms
-from support_runner import crash_at, record, register, run
+from support_runner import crash_at, record, register, run, small_study
 
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
@@ -17,6 +17,11 @@ from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.sessions import Simulator
 from facespace.protocols.study import Study
 from support import edit, facespace, rows_of, why
+
+
+@pytest.fixture
+def study(tmp_path):
+    return small_study(tmp_path / "my study")
 
 
 def load(*paths, study=None, **options):
@@ -109,9 +114,9 @@ def test_two_sessions_under_one_id_are_left_out_until_one_is_excluded(study, tmp
 
 def test_of_simulated_designs_the_latest_is_analysed(study):
     facespace("simulate", "similarity", "--n", 3, cwd=study)
-    edit(study / "protocols/similarity.yaml", faces_per_group=3)
+    edit(study / "protocols/similarity.yaml", faces_per_group=1)
     facespace("simulate", "similarity", "--n", 1, cwd=study)
-    assert [status.rows for status in load(study=study).included] == [28]
+    assert [status.rows for status in load(study=study).included] == [6]
 
 
 def test_one_persons_questions_may_be_in_separate_files(tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support_runner import at_rows, crash, record, register, run, sit, small_study
+from support_runner import at_rows, come, crash, record, register, run, sit, small_study, study_with_visits
 
 from facespace.analysis import analyze
 from facespace.analysis.report.paper.method import method_section
@@ -264,3 +264,28 @@ def test_a_column_that_looks_like_a_factor_is_named_and_can_be_split_on(tmp_path
     d_prime = analyze(tmp_path / "in.csv").tables["sdt_by_observer"].groupby("protocol")["d_prime"].mean()
     z = NormalDist().inv_cdf(2.5 / 3)  # 2 of 2, with the log-linear correction
     assert d_prime.to_dict() == pytest.approx({"upright": 2 * z, "inverted": -2 * z})
+
+
+def test_a_site_that_is_named_midway_is_no_factor(study):
+    sit(study, "recognition")
+    edit(study / "study.yaml", site="perth")
+    sit(study, "recognition")
+    assert not load_batch([], Study.open(study)).dataset().factors_of("recognition")
+    edit(study / "study.yaml", site="leeds")
+    sit(study, "recognition")
+    levels = load_batch([], Study.open(study)).dataset().factors_of("recognition")
+    assert levels == {"site": ("leeds", "perth", "unnamed")}
+
+
+def test_a_pretest_from_before_the_visits_gets_its_persons_level_and_site(tmp_path):
+    test = "recognition", {}
+    training = "naming", {"between": {"feedback": {"brief": {}, "long": {"feedback_duration": 2}}}}
+    study = study_with_visits(tmp_path / "study", {"pretest": test, "training": training, "posttest": test})
+    sit(study, "pretest")
+    visits = {"day1": {"protocols": ["pretest"]}, "day2": {"protocols": ["training", "posttest"]}}
+    compare = {"time": {"early": "pretest", "late": "posttest"}}
+    edit(study / "study.yaml", visits=visits, compare=compare, site="perth")
+    come(study, "day2", "001", None)
+    trials = load_batch([], Study.open(study)).dataset().task("recognition")
+    assert {*trials["time"]} == {"early", "late"} and {*trials["feedback"]} == {"brief"}
+    assert "site" not in trials
