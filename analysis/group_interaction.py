@@ -98,9 +98,9 @@ def crossover_finding(first: Side, second: Side, predicted: int) -> Finding:
 def harder_faces_caution(other: str) -> str:
     """For an advantage over faces that are no observer group's own."""
     return (
-        f"One observer group alone cannot tell an own-group advantage from a harder face set: {other} faces "
-        f"may be harder for everyone. To tell, compare with people whose own group is {other}, or who have "
-        "no own group."
+        f"Without two or more observers whose own group is {other}, this comparison cannot tell an own-group "
+        f"advantage from a harder face set: {other} faces may be harder for everyone. Observers with no own "
+        "group can also show whether they are."
     )
 
 
