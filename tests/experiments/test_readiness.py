@@ -72,7 +72,7 @@ def test_a_screen_size_that_is_none_is_refused(study, typed):
 def test_this_computers_own_screen_is_found_and_run_agrees(desk, study):
     save_booth({"scale": 2})
     checked, refused = (
-        desk.start(*command, cwd=study).communicate()[0]
+        desk.start_warm(*command, cwd=study).communicate()[0]
         for command in (["check", "naming"], ["run", "naming", "--group", "A"])
     )
     assert "Checked for a screen of 1280 x 720." in checked
@@ -80,5 +80,5 @@ def test_this_computers_own_screen_is_found_and_run_agrees(desk, study):
     del desk.environment["DISPLAY"]
     assert (
         "1920 x 1080, since this computer has none"
-        in desk.start("check", "naming", cwd=study).communicate()[0]
+        in desk.start_warm("check", "naming", cwd=study).communicate()[0]
     )

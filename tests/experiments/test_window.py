@@ -35,7 +35,7 @@ def test_london_photographs_from_keys_to_d_prime_across_a_kill(desk, study, refe
     person.next_trial()
     person.process.kill()
     person.process.wait()
-    person.sit_down()
+    person.sit_down(COMMAND)
     person.finish()
     person.check_record(kills=1)
     assert [row["trial"] for row in person.record.rows if row["interrupted"] == "1"] == ["14"]
@@ -198,7 +198,7 @@ def test_the_tour_takes_keys_in_each_of_its_windows(desk, tmp_path):
 
 def test_faces_too_large_are_refused_before_the_session_begins(desk, study):
     edit(study / "study.yaml", display={"scale": 2})
-    process = desk.start("run", "naming", "--participant", "1", "--group", "A", cwd=study)
+    process = desk.start_warm("run", "naming", "--participant", "1", "--group", "A", cwd=study)
     assert "Faces of 600 x 800 pixels" in process.communicate()[0]
     assert not Record(study, "naming", "1").exists
 
@@ -206,7 +206,7 @@ def test_faces_too_large_are_refused_before_the_session_begins(desk, study):
 def test_a_responder_can_be_watched_and_the_photodiode_patch_follows_the_faces(desk, study):
     edit(study / "study.yaml", display={"photodiode": True})
     edit(study / "protocols/similarity.yaml", faces_per_group=1, averages=False, blank=0.5)
-    process = desk.start("simulate", "similarity", "--window", cwd=study)
+    process = desk.start_warm("simulate", "similarity", "--window", cwd=study)
     patch = set()
     while process.poll() is None:
         picture = desk.screenshot()
@@ -219,7 +219,7 @@ def test_a_responder_can_be_watched_and_the_photodiode_patch_follows_the_faces(d
 
 
 def test_the_display_check_reports_keys_and_clicks(desk, tmp_path):
-    process = desk.start("check", "--display", cwd=tmp_path)
+    process = desk.start_warm("check", "--display", cwd=tmp_path)
     while process.poll() is None:
         desk.key("space")
         desk.click(100, 100)

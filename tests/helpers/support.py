@@ -12,6 +12,7 @@ from unittest.mock import patch
 import pytest
 import yaml
 from PIL import ImageGrab
+from warm_start import WarmProcess
 
 from facespace.cli import main
 from facespace.data.recording.session import read_events
@@ -79,6 +80,10 @@ class Desk:
             text=True,
         )
         self.processes.append(process)
+        return process
+
+    def start_warm(self, *arguments, cwd):
+        self.processes.append(process := WarmProcess([*map(str, arguments)], cwd, self.environment))
         return process
 
     def xdotool(self, *arguments):

@@ -3,6 +3,7 @@
 import random
 import signal
 import time
+from functools import partial
 
 from PIL import Image
 
@@ -12,7 +13,7 @@ from facespace.experiments.display.text_panels import BACKGROUND, Painter
 from facespace.experiments.steps import Progress, Trial
 from facespace.experiments.tasks import script
 from facespace.stimuli.faceset import FaceSet
-from support import COMMAND, Record, edit
+from support import Record, edit
 
 QUICK = {
     "recognition": {
@@ -49,12 +50,12 @@ class Participant:
         self._expected = None, b""  # the view last looked for, and its pixels
         self.shown_again, self.runs, self.trials = [], 0, None
 
-    def sit_down(self, command=COMMAND):
+    def sit_down(self, command=None):
+        """A `command` is started from cold, as a technician's is."""
         self.runs += 1
+        start = partial(self.desk.start, command=command) if command else self.desk.start_warm
         option = "--resume" if self.record.exists else "--group=A"
-        self.process = self.desk.start(
-            "run", self.protocol, "--participant", self.id, option, cwd=self.study, command=command
-        )
+        self.process = start("run", self.protocol, "--participant", self.id, option, cwd=self.study)
 
     def _read_plan(self):
         file = self.record.file(".json")
@@ -106,6 +107,7 @@ class Participant:
             if events and events[-1]["event"] != "trials":
                 self.desk.key("space")
             time.sleep(0.02)
+        assert self.record.exists or self.process.poll() is None, self.process.communicate()[0]
         return None
 
     def answer(self, row):

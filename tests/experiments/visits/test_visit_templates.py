@@ -41,7 +41,9 @@ def test_two_days_in_a_real_window_with_a_kill(desk, tmp_path):
 
     def come(person, visit, *options):
         person.runs += 1
-        person.process = desk.start("run", visit, "--participant=007", "--group=A", *options, cwd=tmp_path)
+        person.process = desk.start_warm(
+            "run", visit, "--participant=007", "--group=A", *options, cwd=tmp_path
+        )
 
     come(first, "day1")
     first.play(stop=lambda: second.record.exists)
