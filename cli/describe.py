@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def describe(
     protocols: Annotated[
-        list[str] | None, typer.Argument(metavar="[PROTOCOL]...", show_default="all")
+        list[str] | None,
+        typer.Argument(help="The protocols to describe.", metavar="[PROTOCOL]...", show_default="all"),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write to.", metavar="DIR", show_default="description")
@@ -42,12 +43,9 @@ def _planned(setup: "Setup") -> "Planned":
     from ..analysis.report.paper.description import Planned
     from ..analysis.report.paper.recorded import Procedure
     from ..experiments.display.storyboard import storyboard, texts_read
-    from ..experiments.tasks import script
     from ..protocols.display import on_this_booth
 
     protocol, faces, groups, study = setup.protocol, setup.faces, setup.groups, setup.study
-    owns = dict.fromkeys(study.settings.observer_groups.values())  # each may have words of its own
-    scripts = [script(protocol, plan, own, groups) for own in owns for plan in setup.example_plans]
     # This computer need not be a booth, and so may know no viewing distance.
     display = on_this_booth(study.settings.display.model_copy(update={"face_degrees": None}), study.root)
     procedure = Procedure(
@@ -60,7 +58,5 @@ def _planned(setup: "Setup") -> "Planned":
         faces.generated,
         setup.conditions,
     )
-    screens = storyboard(scripts[0], protocol.within, faces, display)
-    return Planned(
-        procedure, setup.summary(), screens, texts_read(step for steps in scripts for step in steps)
-    )
+    screens = storyboard(next(setup.example_scripts()), protocol.within, faces, display)
+    return Planned(procedure, setup.summary(), screens, texts_read(setup.example_steps()))

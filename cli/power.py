@@ -57,8 +57,12 @@ def power(
     ] = None,
     target: Annotated[float, typer.Option(min=0.05, max=1, help="The power wanted.")] = 0.8,
     replicates: Annotated[int, typer.Option(min=10, max=100_000, help="Simulated studies a design.")] = 1000,
-    seed: Annotated[int | None, typer.Option(min=0, show_default="the study's")] = None,
-    out: Annotated[Path | None, typer.Option(show_default="results/power/PROTOCOL")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="The seed of the simulation.", show_default="the study's")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The folder to write to.", show_default="results/power/PROTOCOL")
+    ] = None,
     scheduler: Scheduler = None,
     study: StudyFolder = HERE,
 ) -> None:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def run(
     protocol: ProtocolOrVisit,
-    participant: Annotated[str | None, typer.Option(metavar="ID", show_default="the next free ID")] = None,
+    participant: Annotated[
+        str | None, typer.Option(help="The participant's ID.", metavar="ID", show_default="the next free ID")
+    ] = None,
     group: Group = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted session.")] = False,
     session: SessionName = None,
@@ -72,7 +74,7 @@ def simulate(
         ),
     ] = None,
     group: Group = None,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other people.")] = 0,
     responder: Annotated[
         str, typer.Option(help="default, no-effect, random, one-key or too-fast.", metavar="NAME")
     ] = "default",
@@ -96,9 +98,9 @@ def simulate(
 
     def sizes(setup: Setup, due: Mapping[str, int] | None = None) -> Mapping[str, int]:
         people = (n is None and due) or sample_sizes(setup, n, group)
-        return (
-            dict.fromkeys(list(people)[:1], 1) if window and n is None else people
-        )  # nobody watches them all
+        if window and n is None:  # nobody watches them all
+            return dict.fromkeys(list(people)[:1], 1)
+        return people
 
     if visits:
         course, visit = Course.load(opened), visits[-1]

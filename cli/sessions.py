@@ -59,7 +59,7 @@ def _print_columns(rows: list[tuple[str, ...]]) -> None:
 
 def note(
     protocol: ProtocolName,
-    text: str,
+    text: Annotated[str, typer.Argument(help="The note.")],
     participant: Participant,
     session: SessionName = None,
     pilot: Pilot = False,

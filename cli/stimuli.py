@@ -40,7 +40,9 @@ def generate(
         list[str] | None, typer.Option(help="With --name: one more photograph of each person. Repeatable.")
     ] = None,
     grey: Annotated[bool, typer.Option("--grey", help="With --name: in grey.")] = False,
-    seed: Annotated[int | None, typer.Option(min=0, show_default="the study's")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Another seed draws other people.", show_default="the study's")
+    ] = None,
     replace: Replace = False,
     study: StudyFolder = HERE,
 ) -> None:

@@ -16,7 +16,7 @@ TEMPLATES = sorted(folder.name for folder in Path(__file__).parents[1].glob("pro
 
 
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+    folder: Annotated[Path, typer.Argument(help="The folder to make.", metavar="[DIR]")] = Path("demo"),
     try_: Annotated[
         bool, typer.Option("--try", help="Do short versions of the four tasks. Escape, then Q, skips one.")
     ] = False,
@@ -57,7 +57,7 @@ def demo(
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    folder: Annotated[Path, typer.Argument(help="The folder to make.", metavar="DIR")],
     template: Annotated[
         str, typer.Option(metavar="NAME", help=f"The design to start from: {', '.join(TEMPLATES)}.")
     ] = "papers",
@@ -75,7 +75,8 @@ def init(
 
 def check(
     protocols: Annotated[
-        list[str] | None, typer.Argument(metavar="[PROTOCOL]...", show_default="all")
+        list[str] | None,
+        typer.Argument(help="The protocols or visits to check.", metavar="[PROTOCOL]...", show_default="all"),
     ] = None,
     display: Annotated[
         bool, typer.Option("--display", help="Test this computer's screen, keys and mouse.")

@@ -13,11 +13,11 @@ from ..protocols.simulation_parameters import study_observer
 from ..protocols.study import Study
 from ..stimuli.study_faces import sharing_face_sets
 from .display.desktop import Monitor, monitor
-from .display.layout import Size, lay_out, views_of
+from .display.layout import Size, lay_out
 from .display.typeface import Typeface
 from .session.prepare import Setup
-from .tasks import script
-from .visits.course import Course
+from .session.start import Material
+from .visits.course import Course, last_pages
 from .visits.met_faces import shared_face_cautions
 
 USUAL_SCREEN = Monitor((1920, 1080))
@@ -105,18 +105,7 @@ def _booth(study: Study, stated: Size | None, windowed: bool) -> _Booth:
 
 
 def _check_fit(setup: Setup, booth: _Booth) -> None:
-    own_groups = dict.fromkeys(setup.study.settings.observer_groups.values())  # each may have its own words
-    steps = [
-        step
-        for own in own_groups
-        for plan in setup.example_plans
-        for step in script(setup.protocol, plan, own, setup.groups)
-    ]
-    lay_out(
-        booth.display,
-        booth.size,
-        booth.monitor_width,
-        setup.faces,
-        steps,
-        list(views_of(steps, setup.protocol)),
+    material = Material(
+        setup.protocol, setup.faces, setup.example_steps(), last_pages(setup.study, setup.name)
     )
+    lay_out(booth.display, booth.size, booth.monitor_width, setup.faces, material.steps, material.views)

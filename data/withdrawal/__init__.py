@@ -42,9 +42,9 @@ def withdraw(study: Study, kind: Kind, participant: str, chosen: Sequence[str] =
             stuck += delete([*theirs, *local])
         delete(file for file in study.root.rglob(".locks/*.lock") if file.stem in ids)
     recover_backups(study)  # which deletes any visit of theirs that still waits on this computer
-    by_hand = [str(file) for file in shared if file.exists() and file not in stuck]
-    by_hand = f" Their ID or rows are also in {listing(by_hand, len(by_hand))}: remove them by hand." * bool(
-        by_hand
+    left = [str(file) for file in shared if file.exists() and file not in stuck]
+    by_hand = (
+        f" Their ID or rows are also in {listing(left, len(left))}: remove them by hand." if left else ""
     )
     if stuck:
         raise FacespaceError(

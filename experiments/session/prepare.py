@@ -192,14 +192,18 @@ class Setup:
                 f"{image_format.average_of}. Prepare the set with 'average_of: {shown}' in a --format file."
             )
 
-    def example_scripts(self, protocol: Protocol | None = None) -> Iterator[list[Step]]:
-        """`protocol` may differ from the setup's own in its presentation."""
+    def example_scripts(self) -> Iterator[list[Step]]:
         for plan in self.example_plans:
-            yield tasks.script(protocol or self.protocol, plan, self.groups[0], self.groups)
+            yield tasks.script(self.protocol, plan, self.groups[0], self.groups)
 
     def example_steps(self, protocol: Protocol | None = None) -> list[Step]:
-        """Steps of every kind that anyone may meet, for laying a window out."""
-        return [step for script in self.example_scripts(protocol) for step in script]
+        """Steps of every kind that anyone may meet. `protocol` may differ from ours in its presentation."""
+        protocol, settings = protocol or self.protocol, self.study.settings
+        owns = dict.fromkeys(settings.observer_groups.values())  # each may have words of its own
+        scripts = (
+            tasks.script(protocol, plan, own, self.groups) for own in owns for plan in self.example_plans
+        )
+        return [step for script in scripts for step in script]
 
     def summary(self) -> str:
         """Such as `360 trials (120 study, 240 test), about 62 min`."""

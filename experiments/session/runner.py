@@ -99,9 +99,8 @@ class Runner:
     def _enter_trials(self, trial: Trial) -> None:
         due = self._schedule.hold(self._screen.show(View()), min(max(trial.blank, LEAD_IN[0]), LEAD_IN[1]))
         self._screen.prepare(trial.opening)
-        self._schedule.press(
-            due - LEAD_IN[0]
-        )  # announced late, so that a crash in the blank seldom costs a trial
+        # The trials are announced late, so that a crash in the blank seldom costs one.
+        self._schedule.press(due - LEAD_IN[0])
         phase = trial.rows[0]["phase"]
         delay = round(due - self._last_seen, 3) if self._phase not in (phase, None) else None
         self._writer.add_event("trials", trial=self._writer.rows_written + 1, phase=phase, delay=delay)

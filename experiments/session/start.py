@@ -1,6 +1,6 @@
 """A person's session from start to finish: the checks, the window and the record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,9 +22,9 @@ from ...stimuli.faceset import FaceSet
 from ...stimuli.study_faces import load_face_set
 from ..display.interface import OpenWindow, Screen, Window
 from ..display.layout import views_of
-from ..steps import Step
+from ..steps import Step, View
 from ..tasks import script
-from ..visits.course import Course
+from ..visits.course import Course, last_pages
 from .prepare import Setup, check_consent
 from .runner import Runner
 
@@ -62,10 +62,15 @@ class Material(NamedTuple):
     protocol: Protocol
     faces: FaceSet
     steps: list[Step]
+    last_pages: Sequence[str] = ()  # of its visits
+
+    @property
+    def views(self) -> list[View]:
+        return [*views_of(self.steps, self.protocol), *map(View, self.last_pages)]
 
     def load(self, screen: Window) -> dict[str, Any]:
         """Refuses a step that does not fit, and gives the facts of the display."""
-        return screen.load(self.faces, self.steps, list(views_of(self.steps, self.protocol)))
+        return screen.load(self.faces, self.steps, self.views)
 
 
 def begin(
@@ -148,9 +153,9 @@ def saved_material(study: Study, session: Session) -> Material:
         check_consent(header.settings, "Abandon this session, write it in the protocol, and begin another")
     _warn_if_late(study, session)
     faces = load_face_set(study, header.settings.stimuli)
-    _check_unchanged(faces, header.stimulus_hashes)
+    _check_same_images(faces, header.stimulus_hashes)
     steps = script(header.settings, header.plan, header.own_group, header.face_groups)
-    return Material(header.settings, faces, steps)
+    return Material(header.settings, faces, steps, last_pages(study, session.protocol))
 
 
 def window(study: Study, open_window: OpenWindow) -> closing[Window]:
@@ -177,7 +182,7 @@ def _warn_if_late(study: Study, session: Session) -> None:
             )
 
 
-def _check_unchanged(faces: FaceSet, hashes: dict[str, dict[str, str]]) -> None:
+def _check_same_images(faces: FaceSet, hashes: dict[str, dict[str, str]]) -> None:
     changed = [
         face
         for expression, by_face in hashes.items()

@@ -13,12 +13,8 @@ class TrialRun:
     """Making one puts the trial on the screen. `first_row` is its place in the plan."""
 
     def __init__(self, schedule: Schedule, trial: Trial, first_row: int) -> None:
-        self._schedule, self._screen, self._trial, self._first_row = (
-            schedule,
-            schedule.screen,
-            trial,
-            first_row,
-        )
+        self._schedule, self._screen = schedule, schedule.screen
+        self._trial, self._first_row = trial, first_row
         self._fixed_pace = trial.response_gap is not None
         self._progress, self._cut = Progress(), False
         if trial.fixation:

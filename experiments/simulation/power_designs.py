@@ -16,6 +16,7 @@ from ...analysis.stats.contrasts import FEWEST_FACES
 from ...analysis.stats.factorial import Summary
 from ...common.errors import FacespaceError
 from ...common.seeds import stream
+from ...data.columns import SHOWN_FACES
 from ...protocols.factors import cells
 from ...protocols.simulation_parameters import ObserverParameters
 from ...protocols.study import StudySettings
@@ -28,7 +29,6 @@ from .latent_faces import LatentFaces
 from .many_studies import ManyStudies
 from .observer_model import Levels
 from .power_tests import Participants, PlannedSession
-from .responses import SHOWN
 
 MOST_VALUES = 20_000_000  # in one array of a study
 BATCH_TRIALS = 600_000  # simulated together: fewer cost time in Python, and more fall out of the cache
@@ -219,7 +219,7 @@ class Replicator(ABC):
         return self.scored([row for _, rows in plans for row in rows])
 
     def _lay_out(self, one_round: list[list[Row]]) -> None:
-        columns = [column for column in SHOWN if column in one_round[0][0]]
+        columns = [column for column in SHOWN_FACES if column in one_round[0][0]]
         side = dict(zip(self.position, (self.own + 2 * self.other).tolist(), strict=True))
 
         def keyed(rows: list[Row]) -> Iterator[tuple[tuple[int, ...], Row]]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.columns import SHOWN_FACES
 from ...protocols.simulation_parameters import OBSERVER_FILE, ObserverParameters
 from ...protocols.tasks import task_named
 from ...protocols.tasks.base import PacedProtocol, Protocol
@@ -16,7 +17,6 @@ from ...protocols.tasks.declaration import Row
 from .observer_model import Observers
 
 CARELESS = ("random", "one-key", "too-fast")
-SHOWN = ("face", "left_face", "right_face")  # the columns that name the faces which a trial is about
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def respond(
         place = rng.random(1 if responder == "one-key" else len(plan))
         choice = (place * [len(options) for options in intent.options]).astype(int)
     median = timing.too_fast if responder == "too-fast" else timing.median(protocol.task)
-    shown = [positions(plan, column, faces) for column in SHOWN if column in plan[0]]
+    shown = [positions(plan, column, faces) for column in SHOWN_FACES if column in plan[0]]
     rts = person.seconds(median, intent.doubt[None], *shown)
     given = np.ones(len(plan), bool)
     if intent.in_time:

@@ -27,9 +27,7 @@ class Assignment:
     renamed: Mapping[str, str] = field(default_factory=dict)
     met: frozenset[str] = frozenset()  # faces that people know from another protocol, and are left out
     lacking: frozenset[str] = frozenset()  # faces without a photograph that the protocol shows
-    within: Sequence[Cell] = (
-        {},
-    )  # the within factors' cells, in the order in which this person is dealt them
+    within: Sequence[Cell] = ({},)  # the within factors' cells, in the order of this person's deal
     blocks: Sequence[Cell] = ({},)  # the blocked factors' cells, in this person's order
     keys_reversed: bool = False
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...common.errors import FacespaceError, listing, suggest
 from ...data.formats.headers import fold
 from ...data.identifiers import without_zeros
-from ...data.tables import read_table
+from ...data.tables import read_table, whole
 from ...protocols.tasks.base import Protocol
 from ...stimuli.faceset import FaceSet
 
@@ -14,7 +14,8 @@ def listed_faces(root: Path, protocol: Protocol, faces: FaceSet) -> tuple[str, .
     """Their IDs, as the set spells them. A spreadsheet may have taken the zeros from 007."""
     typed = protocol.faces
     if isinstance(typed, str):
-        typed = [face for face in read_table(root / typed, ("face",))["face"] if face]
+        table = whole(read_table(root / typed.replace("\\", "/"), ("face",)))
+        typed = [face for face in table["face"] if face]
         if not typed:
             raise FacespaceError(
                 f"faces names {protocol.faces}, which lists no face. Fill in its column 'face'."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...common.errors import FacespaceError, listing, nearest, suggest
 from ...data.identifiers import without_zeros
-from ...data.tables import fold, numbers, read_table, refuse
+from ...data.tables import fold, numbers, read_table, refuse, whole
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.lineups import MOST_FACES, LineupProtocol, ListedTrial
 from ...stimuli import labels
@@ -58,7 +58,7 @@ def with_trial_list(protocol: P, root: Path, faces: FaceSet, read_answer: ReadAn
 
 
 def _read(path: Path, protocol: LineupProtocol) -> pd.DataFrame:
-    table = read_table(path)
+    table = whole(read_table(path))
     table.columns = [f"{m[1]}_{int(m[2])}" if (m := _NUMBERED.fullmatch(c)) else c for c in table.columns]
     known = [*OPTIONAL, *protocol.within]
     known += [f"{kind}_{place + 1}" for kind in ("face", "image") for place in range(MOST_FACES)]
@@ -71,8 +71,6 @@ def _read(path: Path, protocol: LineupProtocol) -> pd.DataFrame:
             raise FacespaceError(f"{path}: there is a column {name}, but places run from 1 to {MOST_FACES}.")
         if (meant := nearest(name, OPTIONAL)) and meant not in table:
             raise FacespaceError(f"{path}: column {name} would be ignored. Call it {meant}, or remove it.")
-    if table.attrs["torn"]:
-        raise FacespaceError(f"{path}: the last row is cut short. Fill it in.")
     if len(table) > MOST_TRIALS:
         raise FacespaceError(f"{path} has {len(table):,} rows, and {MOST_TRIALS:,} is the limit.")
     table = table.reindex(columns=known, fill_value="")

@@ -112,12 +112,11 @@ class Course:
                     guard(setup, setup.faces_in(slot, part.turn), others)
             return slot
 
-        levels = self.setups[self.parts[0].protocol].between_cells
-        for other in (
-            () if recorded or not attendance.sessions else range(slot, slot + self.conditions, levels)
-        ):
-            with suppress(FacespaceError):
-                return check(other)
+        if attendance.sessions and not recorded:
+            levels = self.setups[self.parts[0].protocol].between_cells
+            for other in range(slot, slot + self.conditions, levels):
+                with suppress(FacespaceError):
+                    return check(other)
         return check(slot)
 
     def header(
@@ -202,6 +201,12 @@ def in_course(setup: Setup) -> Setup:
     return setup
 
 
+def last_pages(study: Study, protocol: str) -> list[str]:
+    """The `finished` texts of the visits that have this protocol."""
+    visits = (study.settings.visits[part.visit] for part in study.settings.parts if part.protocol == protocol)
+    return [visit.finished for visit in visits if visit.finished]
+
+
 def check_names(study: Study) -> None:
     settings, files = study.settings, study.protocol_files
     for visit in settings.visits.keys() & files.keys():
@@ -262,14 +267,13 @@ def _between(protocols: Mapping[str, Protocol]) -> dict[str, dict[str, dict[str,
             raise FacespaceError(
                 f"{factor} is between people in {found[factor][0]} and within them in {name}. Rename one."
             )
+    shared = {factor: levels for factor, (_, levels) in found.items()}
     for name, protocol in protocols.items():
-        if (
-            count := prod(map(len, (protocol.factors | {f: each[1] for f, each in found.items()}).values()))
-        ) > MAX_CELLS:
+        if (count := prod(map(len, (protocol.factors | shared).values()))) > MAX_CELLS:
             raise FacespaceError(
                 f"With the visits' between factors, {name} has {count} cells. The limit is {MAX_CELLS}."
             )
-    return {factor: {level: {} for level in levels} for factor, (_, levels) in found.items()}
+    return {factor: {level: {} for level in levels} for factor, levels in shared.items()}
 
 
 def _schedule(study: Study, protocol: str) -> str:

@@ -52,9 +52,8 @@ def check_as_allotted(setup: "Setup", faces: Faces, earlier: Iterable[Session]) 
 
 def _met_in(session: Session, setup: "Setup") -> tuple[Protocol, set[str]]:
     if session.state != "damaged":
-        rows = session.header.plan[
-            : session.trials_done + session.has("trials")
-        ]  # one may have been cut short
+        seen = session.trials_done + session.has("trials")  # one may have been cut short
+        rows = session.header.plan[:seen]
         return session.header.settings, {face for face, *_ in faces_shown(rows)} if rows else set()
     with suppress(FacespaceError):
         table = read_table(session.file(".csv"), ())

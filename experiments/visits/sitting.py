@@ -15,7 +15,7 @@ from ...protocols.study import Study
 from ...protocols.visits import STUDY, Part
 from ..display.interface import OpenWindow, Screen
 from ..session.start import Material, Outcome, check_folders, reopened, run_session, saved_material, window
-from .course import Course
+from .course import Course, last_pages
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ def _material(study: Study, course: Course | None, attendance: Attendance, part:
         return saved_material(study, session)
     assert course
     setup, protocol = course.setups[part.protocol], course.as_run(part, attendance)
-    return Material(protocol, setup.faces, setup.example_steps(protocol))
+    return Material(protocol, setup.faces, setup.example_steps(protocol), last_pages(study, part.protocol))
 
 
 class _Sitting:

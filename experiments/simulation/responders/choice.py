@@ -30,9 +30,8 @@ def intend(person: Observers, protocol: ChoiceProtocol, plan: list[Row], faces: 
     places = np.arange(offered.max())
     shown = [row["pictures"][place % len(row["pictures"])][0] for row in plan for place in places]
     is_target = np.array([[row.get("target_place")] for row in plan]) == places + 1
-    felt = familiarity(person, faces.get_indexer(pd.Index(shown)).reshape(1, len(plan), -1), is_target[None])[
-        0
-    ]
+    positions = faces.get_indexer(pd.Index(shown)).reshape(1, len(plan), -1)
+    felt = familiarity(person, positions, is_target[None])[0]
     felt = np.where(places < np.maximum(offered, 2)[:, None], felt, -np.inf)
     choice, lead = felt.argmax(axis=1), np.diff(np.sort(felt)[:, -2:])[:, 0]
     options: list[tuple] = [tuple(range(1, count + 1)) for count in offered]

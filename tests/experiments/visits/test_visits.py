@@ -291,6 +291,13 @@ def test_a_study_that_adds_visits_and_a_site_midway_keeps_its_people_apart(tmp_p
     assert [each.participant for each in statuses(root)] == ["perth-9"] * 2
 
 
+def test_check_finds_a_last_page_that_cannot_be_shown(delay):
+    visits = Study.open(delay).settings.model_dump(mode="json", exclude_none=True)["visits"]
+    visits["day1"]["finished"] = "明天见"
+    edit(delay / "study.yaml", visits=visits)
+    assert "cannot show" in facespace("check", "--screen", "1920x1080", cwd=delay, check=False).stderr
+
+
 def test_nobody_is_run_out_of_turn(training):
     come(training, "day1", "1")
     come(training, "day1", "2", sitter=crash_at(6))
