@@ -31,7 +31,6 @@ from .screening.selection import kind_asked
 _LIBRARIES = ("facespace", "numpy", "scipy", "pandas")
 
 Paths = str | Path | Iterable[str | Path]
-Finish = Callable[[list[Result]], list[Result]]  # what else is done to results, where they were made
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +77,10 @@ def analyze(
     return analyse_batch(batch, scheduler)
 
 
-def analyse_batch(batch: Batch, scheduler: str | None = None, finish: Finish | None = None) -> Analysis:
-    """With `finish`, tasks that share no fits are analysed side by side. It must give what pickles."""
+def analyse_batch(
+    batch: Batch, scheduler: str | None = None, meanwhile: Callable[[], object] | None = None
+) -> Analysis:
+    """With something to do `meanwhile`, tasks that share no fits are analysed in copies of this process."""
     planned = [*runs(batch.samples)] if batch.included else []
     datasets = {
         samples: batch.dataset([status for sample in samples for status in sample.included])
@@ -90,24 +91,21 @@ def analyse_batch(batch: Batch, scheduler: str | None = None, finish: Finish | N
         if any(sample.included and _family(sample.task) == _family(run.task) for sample in batch.samples):
             families[_family(run.task)].append(run)
 
-    finished = finish or list
-
-    def stages(some: list[Run]) -> list[Result]:
-        results = [
-            _named(result, run) for run in some for result in run_stages(datasets[run.samples], [run.task])
-        ]
-        return finished(results)
-
     used = [(run.task, datasets[run.samples]) for run in planned]
 
-    def whole_batch() -> tuple[list[Result], Result, dict[str, pd.DataFrame]]:
-        return finished([across_tasks(batch, used)] if used else []), participants(batch), _tidy_trials(batch)
+    def stages(some: list[Run]) -> list[Result]:
+        return [_named(each, run) for run in some for each in run_stages(datasets[run.samples], [run.task])]
 
+    def whole_batch() -> tuple[list[Result], Result, dict[str, pd.DataFrame]]:
+        return [across_tasks(batch, used)] if used else [], participants(batch), _tidy_trials(batch)
+
+    for run in chain(*families.values()):
+        task_named(run.task).module("analysis")  # imported once, and not by each copy
     jobs: list[Callable[[], Any]] = [whole_batch, *(partial(stages, some) for some in families.values())]
     # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
     with workers(scheduler), threadpool_limits(1):
         (across, people, trials), *done = (
-            side_by_side(jobs) if finish and not scheduler else [job() for job in jobs]
+            side_by_side([*jobs, meanwhile])[:-1] if meanwhile and not scheduler else [job() for job in jobs]
         )
     factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
     return Analysis(batch, [*chain(*done, across)], people, provenance(batch), trials, factors)

@@ -76,13 +76,18 @@ def report(
     batch.check(strict)
 
     from ..analysis.findings import Verdict
-    from ..analysis.report.build import analyse_and_report
+    from ..analysis.pipeline import analyse_batch
+    from ..analysis.report.catalogue import declared
 
     out = out or (study.results if study else HERE / "results")
     page = (out / "report.html").resolve()
     if not batch.included and page.exists():
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} is from an earlier run.")
-    analysis = analyse_and_report(batch, out, scheduler)
+    analysis = analyse_batch(batch, scheduler, meanwhile=lambda: declared("DRAWINGS"))  # imports matplotlib
+
+    from ..analysis.report.build import write_report
+
+    write_report(analysis, out)
     if not batch.included:
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} gives the reasons.")
     if analysis.findings and all(finding.verdict == Verdict.NO_BASIS for finding in analysis.findings):

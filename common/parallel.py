@@ -82,12 +82,12 @@ class _Cores:
         self.overhead = START_UP
 
     def run(self, job: Job[T], batches: list[Streams]) -> Iterator[list[T]]:
-        from joblib import Parallel, cpu_count, delayed  # slow to import, and threads do without it
-
-        start, cores, rest = time.process_time(), cpu_count(), batches[1:]
+        start, cores, rest = time.process_time(), os.cpu_count() or 1, batches[1:]
         yield from (_run(job, streams) for streams in batches[:1])
         saving = (time.process_time() - start) * (len(rest) - math.ceil(len(rest) / cores))
         if saving > self.overhead:
+            from joblib import Parallel, delayed  # slow to import
+
             self.overhead = HANDING_OVER  # joblib keeps its workers
             parallel: Any = Parallel(cores, return_as="generator")
             yield from parallel(delayed(_run_elsewhere)(job, streams) for streams in rest)

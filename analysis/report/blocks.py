@@ -1,6 +1,6 @@
 """What a report is made of. All text is plain: the page escapes it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -39,8 +39,7 @@ class Plot:
     """Shown, and saved in figures/ under its name."""
 
     name: str
-    # What makes it, in the report's style and only when it is saved. After that, its file in each format.
-    figure: "Callable[[], Figure] | Mapping[str, bytes]"
+    figure: "Callable[[], Figure]"  # called only when it is saved, in the report's style
     caption: str
     main: bool = False  # first in its protocol's part, and in the Word file
 

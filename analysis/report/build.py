@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
+import matplotlib.backends.backend_pdf  # noqa: F401 (slow, so not left to each copy that saves figures)
 import pandas as pd
 
-from ...common.forks import free_cores, side_by_side
+from ...common.forks import side_by_side
 from ...data.results_folder import replace_output
-from ..pipeline import Analysis, analyse_batch
+from ..pipeline import Analysis
 from ..results import Result
-from ..screening.load import Batch
 from .blocks import BesidePaper, Block, Caution, Plot, Section, Table
 from .catalogue import declared
 from .layout import opening
@@ -20,7 +19,7 @@ from .layout.dictionary import dictionary
 from .layout.forest import forest
 from .layout.papers import comparisons
 from .layout.parts import Part, Stage, opening_findings, parts_of
-from .layout.saving import pictures
+from .layout.saving import all_pictures
 from .page import files_beside, plots_in, rendered
 from .paper.manuscript import references_section, results_section
 from .paper.method import method_section
@@ -29,16 +28,7 @@ from .paper.word import word_file
 from .participants import participants_section, provenance_table
 
 WORD_FILE = "manuscript.docx"
-_FIGURES_A_CORE = 3  # fewer do not repay the loading of fonts
-_FINISHED = "finished"  # the drawing of a result that has been drawn
-
-
-def analyse_and_report(batch: Batch, folder: Path, scheduler: str | None = None) -> Analysis:
-    """Each task is drawn as soon as it is analysed, while the others still are."""
-    declared("DRAWINGS")  # imported once, and not by each task
-    analysis = analyse_batch(batch, scheduler, partial(_finished, _stamp(batch)))
-    write_report(analysis, folder)
-    return analysis
+_STAMPS = {"simulated": "Simulated data", "pilot": "Pilot data"}
 
 
 def write_report(analysis: Analysis, folder: Path) -> None:
@@ -56,7 +46,7 @@ def _page_and_figures(analysis: Analysis, tables: Mapping[str, pd.DataFrame]) ->
     papers, summary, numbers = comparisons(parts, followed_by(recorded)), forest(parts), _numbers(parts)
     shown = [block for part in parts for stage in part.stages for block in (*stage.main, *stage.details)]
     shown += [*(block for section in papers for block in section.blocks), *filter(None, [summary])]
-    saved = {plot: pictures(plot, stamp=_stamp(batch)) for plot in plots_in(shown)}
+    saved = all_pictures([*plots_in(shown)], _STAMPS.get(batch.kind, ""))
 
     manuscript = [method_section(batch, analysis.results, recorded), results_section(parts, numbers)]
     manuscript = [each for each in (*manuscript, references_section(manuscript)) if each.blocks]
@@ -90,42 +80,9 @@ def _page_and_figures(analysis: Analysis, tables: Mapping[str, pd.DataFrame]) ->
 
 
 def draw(result: Result) -> Section:
-    blocks = [*map(Caution, result.cautions), *_blocks(result)]
+    drawing = declared("DRAWINGS").get(result.drawing, _plain_tables)
+    blocks = [*map(Caution, result.cautions), *(_placed(block, result) for block in drawing(result))]
     return Section(result.title, blocks, [finding.text for finding in result.findings], result.lacks)
-
-
-def _blocks(result: Result) -> list[Block]:
-    if result.drawing == _FINISHED:
-        return result.details
-    return [
-        _placed(block, result) for block in declared("DRAWINGS").get(result.drawing, _plain_tables)(result)
-    ]
-
-
-def _finished(stamp: str, results: list[Result]) -> list[Result]:
-    """The results with their blocks in the place of their details, and with their figures saved."""
-    drawn = [*map(_blocks, results)]
-    plots = [plot for blocks in drawn for plot in plots_in(blocks)]
-    count = max(1, min(free_cores(), len(plots) // _FIGURES_A_CORE))
-    shares = [plots[start::count] for start in range(count)]
-    files = side_by_side(
-        [lambda share=share: [pictures(each, stamp=stamp) for each in share] for share in shares]
-    )
-    saved = dict(zip(chain(*shares), chain(*files), strict=True))
-
-    def with_files(block: Block) -> Block:
-        if isinstance(block, BesidePaper):
-            return replace(block, block=with_files(block.block))
-        return replace(block, figure=saved[block]) if isinstance(block, Plot) else block
-
-    return [
-        replace(result, drawing=_FINISHED, details=[*map(with_files, blocks)])
-        for result, blocks in zip(results, drawn, strict=True)
-    ]
-
-
-def _stamp(batch: Batch) -> str:
-    return {"simulated": "Simulated data", "pilot": "Pilot data"}.get(batch.kind, "")
 
 
 def _placed(block: Block, result: Result) -> Block:

@@ -13,10 +13,8 @@ from ...data.results_folder import replace_output
 from ...data.tables import table_bytes
 from .blocks import BesidePaper, Block, Plot, Section, Table
 from .layout.grid import grid
-from .layout.saving import file_name, pictures
+from .layout.saving import Pictures, file_name, pictures
 from .paper.text import styled
-
-Pictures = Mapping[Plot, Mapping[str, bytes]]  # each figure in each format
 
 _SCREEN_DPI = 150  # for pages that no journal will print
 _TEMPLATES = Environment(

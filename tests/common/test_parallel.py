@@ -27,7 +27,7 @@ def test_quick_work_starts_no_workers():
 
 def test_slow_work_moves_to_other_cores_and_gives_the_same_numbers(monkeypatch):
     monkeypatch.setattr(parallel, "START_UP", 0)
-    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
     with workers():
         numbers, processes = draws(5)
     assert processes - {os.getpid()}

@@ -1,10 +1,12 @@
 """Most tests read a report's words and tables. For those, figures are made but not drawn."""
 
 import io
+import pickle
 
 import pytest
 from PIL import Image
 
+from facespace.analysis import pipeline
 from facespace.analysis.report.layout import saving
 from facespace.common import forks
 
@@ -14,11 +16,17 @@ def blank(figure, formats, dpi):
     return {each: png.getvalue() if each == "png" else b'<svg width="72pt"/>' for each in formats}
 
 
+def as_if_sent(jobs):
+    """Results must survive the way back from a copy of the process."""
+    return [pickle.loads(pickle.dumps(job())) for job in jobs[:-1]] + [jobs[-1]()]
+
+
 @pytest.fixture(autouse=True)
 def _quick_reports(request, monkeypatch):
     if "drawn" not in request.fixturenames:
         monkeypatch.setattr(saving, "in_formats", blank)
         monkeypatch.setattr(forks, "free_cores", lambda: 1)
+        monkeypatch.setattr(pipeline, "side_by_side", as_if_sent)
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import re
 import struct
 import warnings
 import zlib
-from collections.abc import Iterable, Mapping
-from itertools import starmap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, starmap
 
 import numpy as np
 from matplotlib import rc_context
@@ -14,12 +14,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ....common import forks
 from ..blocks import Plot
 from ..figures import GREY, STYLE
 from .recording import recorded
 
 DPI = 300
 FORMATS = ("svg", "pdf", "png")
+_FIGURES_A_CORE = 2  # one would not repay the loading of fonts
+
+Pictures = Mapping[Plot, Mapping[str, bytes]]  # each figure in each format
 
 
 def file_name(name: str) -> str:
@@ -27,12 +31,20 @@ def file_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda match: f"%{ord(match[0]):02X}", name)
 
 
+def all_pictures(plots: Sequence[Plot], stamp: str = "") -> Pictures:
+    """Shared out among the cores."""
+    count = max(1, min(forks.free_cores(), len(plots) // _FIGURES_A_CORE))
+    shares = [plots[start::count] for start in range(count)]
+    files = forks.side_by_side(
+        [lambda share=share: [pictures(plot, stamp=stamp) for plot in share] for share in shares]
+    )
+    return dict(zip(chain(*shares), chain(*files), strict=True))
+
+
 def pictures(
     plot: Plot, formats: Iterable[str] = FORMATS, stamp: str = "", dpi: int = DPI
 ) -> Mapping[str, bytes]:
     """The figure in each format. A `stamp` is written on it, and so goes wherever the figure does."""
-    if isinstance(plot.figure, Mapping):
-        return plot.figure
     with rc_context(STYLE), warnings.catch_warnings():
         # No font here has the letters of some group's name. The page and the SVG take the browser's.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -65,9 +77,8 @@ def _png(picture: Image.Image, dpi: float) -> bytes:
             struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
         )
 
-    rows = picture.tobytes(
-        "raw", "RGB", 3 * picture.width + 1
-    )  # each ends in a 0, which is the next one's filter
+    # Each row is padded with a 0, which says that the next one has no filter.
+    rows = picture.tobytes("raw", "RGB", 3 * picture.width + 1)
     per_metre = round(dpi / 0.0254)
     chunks = {
         b"IHDR": struct.pack(">2I5B", *picture.size, 8, 2, 0, 0, 0),

@@ -14,7 +14,7 @@ from ....protocols.study import StudySettings
 from ..blocks import Plot, Section, Table, Text
 from ..figures import PAGE, in_words
 from ..layout.opening import GENERATED, chosen_title
-from ..layout.saving import pictures
+from ..layout.saving import all_pictures
 from ..page import files_beside, rendered
 from .manuscript import references_section
 from .method import planned_sections
@@ -62,7 +62,7 @@ def write_description(settings: StudySettings, protocols: Sequence[Planned], fol
         "This is a plan, made from the study's settings. The Method is in the past tense, as a paper has it."
     ]
     notices += [GENERATED] * any(each.procedure.generated for each in protocols)
-    saved = {plot: pictures(plot) for plot in plots}
+    saved = all_pictures(plots)
     numbers: dict[Plot | Table, str] = {plot: f"Figure {number}" for number, plot in enumerate(plots, 1)}
     shown = [method, Section("Screens", plots), *sections[1:]]
     page = rendered("base.html", {}, saved, title=title, banners=notices, sections=shown, numbers=numbers)
