@@ -53,7 +53,7 @@ expand_paths_of(app)
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # imports and plans make many objects and no garbage, so 700 only costs time
+    gc.set_threshold(400_000)  # imports and plans make many objects and no garbage, so 700 only costs time
     atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]

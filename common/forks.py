@@ -10,11 +10,9 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, redirect_stderr
 from contextvars import Context
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import FacespaceError
-
-T = TypeVar("T")
 
 
 def free_cores() -> int:
@@ -24,7 +22,7 @@ def free_cores() -> int:
     return 1
 
 
-def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     """What each job gives. The last is done here, and the others' results must survive pickling.
 
     >>> side_by_side([lambda: 1, lambda: 2])

@@ -12,7 +12,7 @@ from ..factors.stage import Means
 from ..results import Result
 from ..wording import joined, label, observers_named
 from .blocks import Block, Plot, Table
-from .figures import face_looks, in_words, legend, panels, wrapped
+from .figures import face_looks, in_words, legend, wrapped, wrapped_panels
 
 _DODGE = 0.07  # between face groups, so that their intervals do not hide each other
 
@@ -56,10 +56,9 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
     cells, run = list(product(*(means.factors[name] for name in names))), len(means.factors[names[-1]])
     places = np.arange(len(cells)) + np.arange(len(cells)) // run / 2
     observers = sorted(means.table["observer_group"].unique())
-    across = 2 if len(observers) > 1 and len(cells) <= 4 else 1
-    width = 3.2 if len(cells) <= 4 else 6.5
-    figure, axes = panels(across, -(-len(observers) // across), (width, 2.4 + 0.2 * len(names)))
-    for axis, name in zip(axes, observers, strict=False):
+    across, width = (2, 3.2) if len(cells) <= 4 else (1, 6.5)
+    figure, axes = wrapped_panels(len(observers), across, (width, 2.4 + 0.2 * len(names)))
+    for axis, name in zip(axes, observers, strict=True):
         axis.sharey(axes[0])
         theirs = means.table.loc[means.table["observer_group"] == name]
         looks = face_looks(means.table["face_group"], own_groups[name] if len(observers) == 1 else "")
@@ -89,9 +88,7 @@ def _figure(means: Means, own_groups: Mapping[str, str]) -> Figure:
             ylabel=wrapped(in_words(label(means.measure.name)) + unit, 2),
             xlim=(-0.5, places[-1] + 0.5),
         )
-    for axis in axes[len(observers) :]:
-        axis.remove()
-    legend(figure, axes[: len(observers)])
+    legend(figure, axes)
     return figure
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from ..decisions.own_group import Plotted
 from ..results import Result
 from ..wording import number, observers_named
 from .blocks import Block, Plot, Table
-from .figures import GREY, face_looks, in_words, panels, wrapped
+from .figures import face_looks, in_words, person_lines, wrapped, wrapped_panels
 
 MOST_ROWS_IN_VIEW = 15
 PANELS_IN_A_ROW = 3
@@ -96,17 +95,13 @@ def draw_details(result: Result, but: str = "") -> Iterator[Block]:
 
 def _figure(plotted: Plotted) -> Figure:
     groups = plotted.means.groupby("observer_group")
-    across = min(len(groups), PANELS_IN_A_ROW)
-    figure, axes = panels(across, -(-len(groups) // across))
-    for axis in axes[len(groups) :]:
-        axis.remove()
-    for axis, (observers, means) in zip(axes, groups, strict=False):
+    figure, axes = wrapped_panels(len(groups), PANELS_IN_A_ROW)
+    for axis, (observers, means) in zip(axes, groups, strict=True):
         looks = face_looks(means["face_group"], plotted.own_groups[str(observers)])
         axis.sharey(axes[0])  # before anything is plotted, or the limits would be the first panel's alone
         theirs = plotted.people[plotted.people["observer_group"] == observers]
         values = theirs.pivot(index="participant", columns="face_group", values=plotted.measure)[list(looks)]
-        lines = np.column_stack([values, np.full(len(values), np.nan)])  # one line with gaps draws fastest
-        axis.plot(np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.7)
+        person_lines(axis, values)
         by_group = means.set_index("face_group")
         for place, (group, look) in enumerate(looks.items()):
             axis.errorbar(place, *by_group.loc[group, [plotted.measure, "margin"]], **look, lw=2, zorder=3)

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
+from numpy.typing import ArrayLike
 
 from ..wording import label
 
@@ -74,6 +75,23 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False).ravel()
 
 
+def wrapped_panels(
+    count: int, most_across: int, size: tuple[float, float] = (3.2, 2.6)
+) -> tuple[Figure, np.ndarray]:
+    """So many panels, on as many rows as they need."""
+    columns = min(count, most_across)
+    figure, axes = panels(columns, -(-count // columns), size)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def person_lines(axes: Axes, scores: ArrayLike) -> None:
+    """A grey line for each row, drawn as one line with gaps, which is far quicker."""
+    lines = np.pad(np.asarray(scores, float), ((0, 0), (0, 1)), constant_values=np.nan)
+    axes.plot(np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.6, ms=3)
+
+
 def look(place: int, name: str = "") -> Look:
     """The colour, marker and line of the first, second... series, so that none rests on colour alone."""
     colour, marker, line = (each[place % len(each)] for each in (COLOURS, MARKERS, LINES))
@@ -125,9 +143,7 @@ def legend(figure: Figure, axes: Iterable[Axes]) -> None:
         names = [wrapped(name, width / across - 0.55) for name in entries]
         figure.legend(entries.values(), names, loc="outside upper center", ncols=across)
         lines = sum(name.count("\n") + 1.3 for name in names) / min(across, len(names))
-        figure.set_figheight(
-            figure.get_figheight() + 0.13 * (lines - 1.3)
-        )  # so that it takes no room from the panels
+        figure.set_figheight(figure.get_figheight() + 0.13 * (lines - 1.3))  # the panels keep their room
 
 
 def mosaic(images: Sequence[Sequence[np.ndarray]], rows: Sequence[str], columns: Sequence[str]) -> Figure:

@@ -1,15 +1,17 @@
 """The drawing of the comparison between representations of the faces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import product
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..results import Result
 from ..wording import observers_named
 from .blocks import Block, Plot, Table, Text
-from .figures import GREY, in_words, legend, look, panels, wrapped
+from .figures import GREY, Look, changed, face_looks, in_words, legend, panels, wrapped
 
 _GUIDE = (
     "A representation turns each image into numbers, so that any two faces are some distance apart. Each r "
@@ -53,43 +55,42 @@ def draw_models(result: Result) -> Iterator[Block]:
 
 
 def _figure(table: pd.DataFrame) -> Figure:
-    """A panel for each question, and a series for each face group, observer group and kind of photograph."""
-    names = [*table["representation"].unique(), "noise ceiling"]
-    series = table["face_group"] + " faces"
+    """A column for each question, and a row for each observer group and kind of photograph."""
+    names, looks = [*table["representation"].unique(), "noise ceiling"], face_looks(table["face_group"])
+    titles = pd.Series("", table.index)
     if table["observer_group"].nunique() > 1:
-        series += ", " + table["observer_group"].map(observers_named)
+        titles += ", " + table["observer_group"].map(observers_named)
     if table["images"].nunique() > 1:
-        series += ", " + table["images"]
-    labels, questions = list(series.unique()), table.groupby(_QUESTION[2:], sort=False)
-    figure, every = panels(questions.ngroups, size=(3.2, 1.2 + (0.12 + 0.09 * len(labels)) * len(names)))
-    for axes, ((measure, predictor), rows) in zip(every, questions, strict=True):
-        axes.axvline(0, color=GREY, linewidth=0.6)
-        for label, fits in rows.groupby(series, sort=False):
-            place = labels.index(label)
-            style, shift = (
-                look(place, str(label)) | {"linestyle": "none"},
-                0.7 * ((place + 0.5) / len(labels) - 0.5),
-            )
-            y = fits["representation"].map(names.index) + shift
-            axes.errorbar(fits["r"], y, xerr=(fits["ci_high"] - fits["r"]).fillna(0), **style)
-            ceiling = fits[["ceiling_low", "ceiling_high"]].iloc[0]
-            axes.plot(
-                ceiling,
-                [len(names) - 1 + shift] * 2,
-                color=style["color"],
-                linewidth=3,
-                solid_capstyle="butt",
-            )
-        labelled = range(len(names) * (axes is every[0]))
+        titles += ", " + table["images"]
+    questions = [*table[_QUESTION[2:]].drop_duplicates().itertuples(index=False, name=None)]
+    size = 3.2, 1.2 + (0.12 + 0.09 * len(looks)) * len(names)
+    figure, every = panels(len(questions), titles.nunique(), size)
+    for axes, (title, question) in zip(every, product(titles.unique(), questions), strict=True):
+        measure, predictor = question
+        asked = (titles == title) & (table["measure"] == measure) & (table["predictor"] == predictor)
+        _draw_fits(axes, table.loc[asked], names, looks)
+        labelled = range(len(names) * (question == questions[0]))
         axes.set_yticks(labelled, [wrapped(names[each], 1.1) for each in labelled])
         axes.locator_params("x", nbins=3)
-        what = "Fewer false alarms" if (measure, predictor) == _FEWER else in_words(str(measure))
+        what = "Fewer false alarms" if question == _FEWER else in_words(measure)
         axes.set(
+            title=wrapped(title.removeprefix(", "), 5.5 / max(2, len(questions))),
             ylim=(len(names) - 0.5, -0.5),
-            xlabel=f"{what}, by\n{_PREDICTORS.get(str(predictor), predictor)} (r)",
+            xlabel=f"{what}, by\n{_PREDICTORS.get(predictor, predictor)} (r)",
         )
     legend(figure, every)
     return figure
+
+
+def _draw_fits(axes: Axes, table: pd.DataFrame, names: list[str], looks: Mapping[str, Look]) -> None:
+    axes.axvline(0, color=GREY, linewidth=0.6)
+    for place, (group, look) in enumerate(looks.items()):
+        if len(fits := table.loc[table["face_group"] == group]):
+            shift = 0.7 * ((place + 0.5) / len(looks) - 0.5)
+            y, margins = fits["representation"].map(names.index) + shift, fits["ci_high"] - fits["r"]
+            axes.errorbar(fits["r"], y, xerr=margins.fillna(0), **changed(look, linestyle="none"))
+            ceiling = fits[["ceiling_low", "ceiling_high"]].iloc[0]
+            axes.plot(ceiling, [len(names) - 1 + shift] * 2, color=look["color"], lw=3, solid_capstyle="butt")
 
 
 DRAWINGS = {"models": draw_models}

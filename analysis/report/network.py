@@ -11,8 +11,9 @@ from ..network.histories import mix
 from ..network.recall import Recalled
 from ..ratings.by_face import FaceTable
 from ..results import Result
+from ..wording import observers_named
 from .blocks import BesidePaper, Block, Plot, Table, Text
-from .figures import GREY, legend, look, mosaic, panels, stretched
+from .figures import GREY, changed, face_looks, legend, mosaic, stretched, wrapped, wrapped_panels
 from .ratings.components import solution_blocks
 
 _GUIDE = (
@@ -61,12 +62,17 @@ def draw_recall(result: Result) -> Iterator[Block]:
 
 
 def _sliding(lines: Sequence[tuple[FaceTable, pd.DataFrame]]) -> Figure:
-    figure, (axes,) = panels(size=(6.4, 3.0))
-    axes.axhline(0, color=GREY, linewidth=0.8)
-    for place, (sample, line) in enumerate(lines):
-        axes.plot(line["first"], line["r"], **look(place, str(sample)) | {"marker": ""})
-    axes.set(xlabel="First eigenvector of the range", ylabel="r of the cosine with d′", ylim=(-1, 1))
-    legend(figure, [axes])
+    observers = [*dict.fromkeys(sample.observers for sample, _ in lines)]
+    looks = face_looks(sample.group for sample, _ in lines)
+    figure, every = wrapped_panels(len(observers), 2, (3.2 if observers[1:] else 6.4, 3.0))
+    for axes, name in zip(every, observers, strict=True):
+        axes.axhline(0, color=GREY, linewidth=0.8)
+        axes.set_title(wrapped(observers_named(name), 2.7))
+        axes.set(xlabel="First eigenvector of the range", ylabel="r of the cosine with d′", ylim=(-1, 1))
+    for sample, line in lines:
+        axes = every[observers.index(sample.observers)]
+        axes.plot(line["first"], line["r"], **changed(looks[sample.group], marker=""))
+    legend(figure, every)
     return figure
 
 

@@ -1,14 +1,12 @@
 """The report's account of files and participants."""
 
-from collections import Counter
-
 import pandas as pd
 
 from ..results import Result
 from ..screening.load import Batch
 from ..screening.pooling import BY_CHOICE
 from .blocks import Block, Caution, Section, Table, Text
-from .layout.opening import ROUTINE
+from .layout.opening import left_out
 
 _SHOWN = ["file", "participant", "observer_group", "protocol", "included", "reason", "flags", "notes"]
 
@@ -18,8 +16,8 @@ def participants_section(result: Result, batch: Batch) -> Section:
     blocks: list[Block] = [*map(Caution, result.cautions)]
     if "sample" in tables:
         blocks.append(Table(_split_only(tables["sample"]), "The sample.", source="sample"))
-    left_out = ~sessions["included"] & sessions["kind"].isin([batch.kind, ""])
-    if len(attention := sessions.loc[left_out | sessions["included"] & (sessions["flags"] != ""), _SHOWN]):
+    lost = ~sessions["included"] & sessions["kind"].isin([batch.kind, ""])
+    if len(attention := sessions.loc[lost | sessions["included"] & (sessions["flags"] != ""), _SHOWN]):
         caption = "Sessions that were left out or flagged."
         blocks.append(
             Table(
@@ -50,9 +48,7 @@ def _summary(batch: Batch) -> str:
     flagged = sum(bool(status.flags) for status in batch.included)
     summary = f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}"
     summary += f" ({flagged} with a quality flag)" if flagged else ""
-    lost = Counter(status.exclusion for status in batch.statuses if status.exclusion not in ROUTINE)
-    reasons = "; ".join(f"{exclusion.phrase} ({count})" for exclusion, count in lost.items() if exclusion)
-    return summary + (f". Left out: {reasons}." if lost else ".")
+    return f"{summary}. {left_out(batch)}".strip()
 
 
 def provenance_table(result: Result) -> Table:

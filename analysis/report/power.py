@@ -92,7 +92,8 @@ def _effect(power: Power, several: bool) -> str:
         opening, ending = f"For {test}, the effect", " No design that was tried has the power for it."
         for row in power.smallest().to_dict("records"):
             people = f"{row['participants']} participants" + " a group" * (len(power.observer_groups) > 1)
-            ending = f" This test alone needs {people} and {row['faces']} faces."
+            faces = f"{row['faces']} faces ({power.setting}: {row[power.setting]})"
+            ending = f" This test alone needs {people} and {faces}."
     if power.table["effect"].isna().all():
         return f"{opening} is {words}, following {source}.{ending}"
     low, high = (number(end) for end in power.table["effect"].agg(["min", "max"]))

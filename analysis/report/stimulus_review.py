@@ -12,7 +12,7 @@ from ...stimuli.faceset import FaceSet
 from ...stimuli.processing.image_statistics import IMAGE_MEASURES, confounds, group_means, measure_images
 from ...stimuli.provenance import method_sentences
 from .blocks import Block, Caution, Plot, Section, Table, Text
-from .figures import legend, look, panels, wrapped
+from .figures import legend, look, wrapped, wrapped_panels
 from .page import write_page
 
 SHEET_INCHES, SHEET_PIXELS = 9.2, 1380
@@ -76,7 +76,7 @@ def _comparison(people: pd.DataFrame, means: pd.DataFrame, label: str, faces: Fa
 
 
 def _strips(people: pd.DataFrame, headings: dict[str, str]) -> Figure:
-    figure, axes = panels(4, -(-len(headings) // 4), (1.75, 1.9))
+    figure, axes = wrapped_panels(len(headings), 4, (1.75, 1.9))
     groups, sexes = sorted(set(people["group"])), sorted(set(people["sex"]))
     ticks = groups
     if len("".join(groups)) > 14:
@@ -84,7 +84,7 @@ def _strips(people: pd.DataFrame, headings: dict[str, str]) -> Figure:
         figure.supxlabel(
             wrapped("; ".join(map(" = ".join, zip(ticks, groups, strict=True))), 6), size="medium"
         )
-    for axis, (column, heading) in zip(axes, headings.items(), strict=False):
+    for axis, (column, heading) in zip(axes, headings.items(), strict=True):
         for (group, sex), rows in people.groupby(["group", "sex"]):
             turn, width = sexes.index(sex), 0.7 / len(sexes)
             x = groups.index(group) - 0.35 + width * (turn + np.linspace(0.15, 0.85, len(rows) + 2))
@@ -96,8 +96,6 @@ def _strips(people: pd.DataFrame, headings: dict[str, str]) -> Figure:
         axis.set_title(heading)
         axis.set_xticks(range(len(groups)), ticks)
         axis.locator_params("y", nbins=4)
-    for axis in axes[len(headings) :]:
-        axis.remove()
     legend(figure, axes[:1])
     return figure
 

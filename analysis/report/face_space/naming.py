@@ -31,9 +31,8 @@ def draw_naming(result: Result) -> Iterator[Block]:
     )
     caption = (
         f"Learning and naming by {observers_named(observers.name)}. Left: right answers in each cycle "
-        f"of each "
-        "phase, with standard errors over people. Early phases offer fewer names. Right: who was taken for "
-        "whom in the test."
+        "of each phase, with standard errors over people. Early phases offer fewer names. Right: who was "
+        "taken for whom in the test."
     )
     figure = partial(_figure, observers, result.tables["learning_curves"])
     yield Plot(f"identification_{observers.name}", figure, caption, main=True)

@@ -15,7 +15,7 @@ from ...published import byatt2004 as paper
 from ...results import Result
 from ...wording import bounded, observers_named
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, OTHER, OWN, changed, face_looks, legend, panels
+from ..figures import GREY, OTHER, OWN, changed, face_looks, legend, panels, wrapped_panels
 from .shared import own_rows, tests_table
 
 CANVAS, THUMBNAIL = 800, (60, 80)  # pixels of a panel, and of a face in it
@@ -31,8 +31,7 @@ def draw_space(result: Result) -> Iterator[Block]:
     yield Text(quality)
     published = (
         f"The paper has {bounded(paper.STRESS)} and {bounded(paper.RSQ, 3)} in {paper.DIMENSIONS}, of "
-        f"which the "
-        "first separated the groups. Its average faces were off the centres of their groups."
+        "which the first separated the groups. Its average faces were off the centres of their groups."
     )
     yield BesidePaper(2004, Text(f"{quality} {published}"))
     yield from tests_table(
@@ -56,8 +55,7 @@ def draw_space(result: Result) -> Iterator[Block]:
         yield Table(own_rows(result, "mds_averages"), caption, source="mds_averages")
     caption = (
         "Left: stress by number of dimensions, with the solution used as a square. Right: the Shepard "
-        "plot, a "
-        "point for each pair. A line of a few long steps would show a degenerate solution."
+        "plot, a point for each pair. A line of a few long steps would show a degenerate solution."
     )
     yield Plot(f"mds_fit_{observers.name}", partial(_fit_figure, observers, scree), caption)
     yield Table(scree, "Fit by number of dimensions.", digits=3, folded=True, source="mds_stress")
@@ -83,9 +81,8 @@ def _map(observers: ObserverGroup, planes: Sequence[tuple[int, int]]) -> Figure:
     """With the faces themselves as the points, where their images are at hand."""
     points, groups = observers.space.fit.coordinates.to_numpy(), observers.ratings.groups
     looks, thumbnails = face_looks(groups, observers.own), _thumbnails(observers)
-    columns = min(2, len(planes))
-    figure, panes = panels(columns, -(-len(planes) // columns), size=(3.35, 3.45))
-    for axes, plane in zip(panes, planes, strict=False):
+    figure, panes = wrapped_panels(len(planes), 2, size=(3.35, 3.45))
+    for axes, plane in zip(panes, planes, strict=True):
         shown = points[:, plane]
         middle, reach = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.58 * np.ptp(shown, axis=0).max() + 1e-6
         low, high = middle - reach, middle + reach
@@ -95,8 +92,6 @@ def _map(observers: ObserverGroup, planes: Sequence[tuple[int, int]]) -> Figure:
             _paste(axes, thumbnails, shown, low, high)
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
         axes.set(xlabel=f"Dimension {plane[0] + 1}", ylabel=f"Dimension {plane[1] + 1}")
-    for axes in panes[len(planes) :]:
-        axes.remove()
     legend(figure, panes[:1])
     return figure
 

@@ -36,9 +36,8 @@ def forest(parts: Sequence[Part]) -> Plot | None:
         scales.setdefault((part, unit), []).append(each)
     caption = (
         f"The {f'first {MOST_ROWS} ' * (len(tested) > MOST_ROWS)}leading findings, with 95% intervals. "
-        f"Filled "
-        "points are reliable. Each measure has a scale of its own, and a difference between face groups is "
-        "own less other."
+        "Filled points are reliable. Each measure has a scale of its own, and a difference between face "
+        "groups is own less other."
     )
     return Plot("findings", partial(_figure, scales), caption) if len(tested) > 1 else None
 

@@ -10,7 +10,7 @@ from ..blocks import Section, Text
 from ..paper.people import head_count
 from ..paper.text import counted, styled
 
-ROUTINE = None, Exclusion.COPY, Exclusion.KIND, Exclusion.PROTOCOL, Exclusion.NOT_TRIAL_DATA
+_ROUTINE = None, Exclusion.COPY, Exclusion.KIND, Exclusion.PROTOCOL, Exclusion.NOT_TRIAL_DATA
 GENERATED = "The faces were computer-generated, and depict no real group."
 _UNCHOSEN = "The other-race effect in face memory"  # which earlier releases gave every study
 
@@ -46,16 +46,21 @@ def sample(batch: Batch) -> str:
     return f"{head_count(batch.included)} gave {counted(len(batch.included), 'session')} of {protocols}."
 
 
+def left_out(batch: Batch) -> str:
+    """How many sessions were lost for each reason, if any were."""
+    faulty = set(batch.faulty)
+    lost = Counter(
+        each.exclusion for each in batch.statuses if each.exclusion not in _ROUTINE or each in faulty
+    )
+    reasons = "; ".join(f"{exclusion.phrase} ({count})" for exclusion, count in lost.items() if exclusion)
+    return f"Left out: {reasons}." * bool(lost)
+
+
 def attention(batch: Batch, manuscript: Sequence[Section]) -> Iterator[tuple[str, str]]:
     """Each matter, and the part of the page that says more."""
     yield from ((caution, "participants") for caution in batch.cautions)
-    faulty = set(batch.faulty)
-    lost = Counter(
-        each.exclusion for each in batch.statuses if each.exclusion not in ROUTINE or each in faulty
-    )
-    if lost:
-        reasons = "; ".join(f"{exclusion.phrase} ({count})" for exclusion, count in lost.items() if exclusion)
-        yield f"Left out: {reasons}.", "participants"
+    if reasons := left_out(batch):
+        yield reasons, "participants"
     if flagged := sum(bool(status.flags) for status in batch.included):
         yield (
             f"Analysed despite a warning from a quality check: {counted(flagged, 'session')}.",

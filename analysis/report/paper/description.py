@@ -40,8 +40,7 @@ def write_description(settings: StudySettings, protocols: Sequence[Planned], fol
             f"screens_{each.procedure.name}",
             partial(_figure, each.storyboard),
             f"The screens of the {each.procedure.name} protocol. Each row is one trial, from left to "
-            f"right, without the empty edges of the screen. A "
-            f"session has {each.summary}.",
+            f"right, without the empty edges of the screen. A session has {each.summary}.",
         )
         for each in protocols
     ]

@@ -102,8 +102,7 @@ def apparatus(batch: Batch) -> Iterator[str]:
     if unsynced := len(booths) - len(synced):
         yield (
             f"In {counted(unsynced, 'session')} the screen did not sync to its refresh, so dropped "
-            f"frames could "
-            "not be counted."
+            "frames could not be counted."
         )
     yield gap("the make of the screen and the keyboard, and the room")
 

@@ -95,12 +95,10 @@ def amendments(sessions: Sessions) -> Iterator[str]:
             yield (
                 f"The {first.protocol} protocol was amended on {each['time'][:10]}, after "
                 f"{counted(len(each['sessions']), 'session')} had begun: {'; '.join(each['changes'])}. The "
-                f"reason "
-                f"was: {each['reason'].rstrip('.')}."
+                f"reason was: {each['reason'].rstrip('.')}."
             )
-    alike = {
-        each.protocol for each in sample.statuses if each.levels == first.levels
-    }  # the rest are compared
+    # Those at other levels are compared with it.
+    alike = {each.protocol for each in sample.statuses if each.levels == first.levels}
     if others := sorted(alike - {first.protocol}):
         yield f"The sessions of {first.protocol} were pooled with those of {listing(others)}."
     if (

@@ -23,9 +23,9 @@ from ...ratings.components import Solved
 from ...results import Result
 from ...wording import bounded, label
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import OTHER, OWN, in_words, mosaic, panels, wrapped
+from ..figures import OTHER, OWN, in_words, mosaic, wrapped, wrapped_panels
 
-EXTREMES = 3  # faces at each end of an axis
+_LOWEST, _HIGHEST = ("lowest", "2nd lowest", "3rd lowest"), ("3rd highest", "2nd highest", "highest")
 _ODD = "In the paper, memorable faces had a small odd feature, and unfamiliar ones an odd shape."
 DIFFERENCES = "Own-group faces less other-group faces, with intervals from a jackknife over faces."
 
@@ -35,8 +35,7 @@ def draw_components(result: Result) -> Iterator[Block]:
     if solved.solutions:
         caption = (
             "Loadings of each measure on the rotated axes. A loading is a correlation over faces. Those "
-            "of .30 "
-            "or more in size are bold, and darker cells are larger."
+            "of .30 or more in size are bold, and darker cells are larger."
         )
         yield Plot("pca_loadings", partial(_loadings_figure, solved.solutions), caption, main=True)
     if "structure_differences" in result.tables:
@@ -47,10 +46,10 @@ def draw_components(result: Result) -> Iterator[Block]:
 
 
 def _loadings_figure(solutions: Sequence[Solution]) -> Figure:
-    columns, tallest = min(2, len(solutions)), max(len(each.loadings) for each in solutions)
-    figure, axes = panels(columns, -(-len(solutions) // columns), (3.3, 1.0 + 0.21 * tallest))
+    tallest = max(len(each.loadings) for each in solutions)
+    figure, axes = wrapped_panels(len(solutions), 2, (3.3, 1.0 + 0.21 * tallest))
     shades = LinearSegmentedColormap.from_list("", [OTHER, "white", OWN])
-    for axis, solution in zip(axes, solutions, strict=False):
+    for axis, solution in zip(axes, solutions, strict=True):
         loadings = solution.loadings
         axis.pcolormesh(loadings, cmap=shades, vmin=-1, vmax=1, edgecolors="white", linewidth=0.6)
         for (row, column), value in np.ndenumerate(loadings):
@@ -69,8 +68,6 @@ def _loadings_figure(solutions: Sequence[Solution]) -> Figure:
         )
         axis.set(title=wrapped(str(solution.sample), 2.4), ylim=(len(loadings), 0), frame_on=False)
         axis.tick_params(length=0)
-    for axis in axes[len(solutions) :]:
-        axis.remove()
     return figure
 
 
@@ -172,12 +169,10 @@ def _with_salient(cells: pd.DataFrame, loadings: pd.DataFrame, caption: str, **o
 
 
 def _extremes(solution: Solution, face_set: FaceSet | None) -> list[Block]:
-    count, sample = min(EXTREMES, len(solution.scores) // 2), solution.sample
+    count, sample = min(len(_LOWEST), len(solution.scores) // 2), solution.sample
     ends = {axis: scores.sort_values(kind="stable") for axis, scores in solution.scores.items()}
     ends = {str(axis): pd.concat([scores.head(count), scores.tail(count)]) for axis, scores in ends.items()}
-    headings = ["lowest", "2nd lowest", "3rd lowest"][:count] + ["3rd highest", "2nd highest", "highest"][
-        -count:
-    ]
+    headings = [*_LOWEST[:count], *_HIGHEST[-count:]]
     named = [[axis, *(f"{face} ({score:+.1f})" for face, score in end.items())] for axis, end in ends.items()]
     caption = f"{sample}: the faces at the ends of each axis"
     table = pd.DataFrame(named, columns=["axis", *headings])

@@ -12,7 +12,7 @@ from ...recognition.comparisons import Comparison
 from ...results import Result
 from ...wording import observers_named
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, face_looks, legend, panels, wrapped
+from ..figures import GREY, face_looks, legend, wrapped, wrapped_panels
 from .panels import OwnGroups, label_axes, observer_panels
 
 
@@ -26,9 +26,8 @@ def draw_faces(result: Result) -> Iterator[Block]:
     yield Text("With few observers, d′ by face shrinks towards 0. Compare faces within an observer group.")
     d_prime, criterion = paper.MEANS["d_prime"], paper.MEANS["criterion"]
     caption = (
-        f"Means over faces. In the paper, Caucasian observers gave own-group faces a mean (SD) d′ of "
-        f"{d_prime[0]} "
-        f"and C of {criterion[0]}, and other-group faces d′ {d_prime[1]} and C {criterion[1]}."
+        "Means over faces. In the paper, Caucasian observers gave own-group faces a mean (SD) d′ of "
+        f"{d_prime[0]} and C of {criterion[0]}, and other-group faces d′ {d_prime[1]} and C {criterion[1]}."
     )
     yield BesidePaper(1994, Table(summary, caption, source="sdt_by_face"))
 
@@ -90,9 +89,9 @@ def _contact_figure(asked: Sequence[tuple[Comparison, str, pd.DataFrame]]) -> Fi
     for c, item, pairs in asked:
         when = item.removesuffix(f"_{c.other}").removeprefix("contact").replace("_", " ").strip()
         by_panel.setdefault((c.observer_group, when), {})[c.other] = pairs
-    columns, looks = min(len(by_panel), 2), face_looks(c.other for c, _, _ in asked)
-    figure, axes = panels(columns, -(-len(by_panel) // columns), (3.2, 2.3))
-    for axis, ((observers, when), by_group) in zip(axes, by_panel.items(), strict=False):
+    looks = face_looks(c.other for c, _, _ in asked)
+    figure, axes = wrapped_panels(len(by_panel), 2, (3.2, 2.3))
+    for axis, ((observers, when), by_group) in zip(axes, by_panel.items(), strict=True):
         for group, pairs in by_group.items():
             look = looks[group] | {"linestyle": "", "label": f"Over {looks[group]['label']}"}
             axis.plot(pairs["contact"], pairs["advantage"], **look, alpha=0.7)
@@ -103,7 +102,5 @@ def _contact_figure(asked: Sequence[tuple[Comparison, str, pd.DataFrame]]) -> Fi
             xlabel=wrapped("Contact with that group" + f" ({when})" * bool(when), 2.7),
             ylabel="Own-group advantage (d′)",
         )
-    for axis in axes[len(by_panel) :]:
-        axis.remove()
     legend(figure, figure.axes)
     return figure

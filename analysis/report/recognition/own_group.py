@@ -13,7 +13,7 @@ from ...recognition.own_group import Plotted
 from ...results import Result
 from ...wording import apa, bounded, number
 from ..blocks import BesidePaper, Block, Plot, Table, Text
-from ..figures import GREY, changed, faces_named, wrapped
+from ..figures import changed, faces_named, person_lines, wrapped
 from .panels import label_axes, observer_panels
 
 _MEANS = {
@@ -99,11 +99,7 @@ def _figure(plotted: Plotted) -> Figure:
         theirs = scored.loc[scored["observer_group"] == observers]
         values = theirs.pivot(index="participant", columns="face_group", values="d_prime")
         values = values.reindex(columns=list(looks))
-        # One line with gaps draws far faster than a line for each person.
-        lines = np.column_stack([values, np.full(len(values), np.nan)])
-        axis.plot(
-            np.indices(lines.shape)[1].ravel(), lines.ravel(), ".-", color=GREY, alpha=0.3, lw=0.6, ms=3
-        )
+        person_lines(axis, values)
         for place, (group, look) in enumerate(looks.items()):
             margin = plotted.margins.get((observers, group))
             axis.errorbar(

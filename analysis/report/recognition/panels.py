@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...wording import observers_named
-from ..figures import Look, face_looks, panels, wrapped
+from ..figures import Look, face_looks, wrapped, wrapped_panels
 
 OwnGroups = Mapping[str, Mapping[str, bool]]  # by observer group, whether each face group is its own
 
@@ -20,17 +20,15 @@ def observer_panels(
     looks = face_looks(groups, owned[0] if len(own_groups) == len(owned) == 1 else "")
     columns = min(len(own_groups), most_across or len(own_groups))
     size = (6.5, 2.1) if most_across == 1 else (3.2, 2.6)
-    figure, axes = panels(columns, -(-rows * len(own_groups) // columns), size)
+    figure, axes = wrapped_panels(rows * len(own_groups), columns, size)
     used = []
-    for place, (axis, observers) in enumerate(zip(axes, [*own_groups] * rows, strict=False)):
+    for place, (axis, observers) in enumerate(zip(axes, [*own_groups] * rows, strict=True)):
         if place < len(own_groups):
             axis.set_title(wrapped(observers_named(observers), figure.get_figwidth() / columns - 0.7))
         axis.sharey(axes[place - place % columns])
         used.append(
             (observers, axis, {group: looks[group] for group in looks if group in own_groups[observers]})
         )
-    for axis in axes[len(used) :]:
-        axis.remove()
     return figure, used
 
 
