@@ -63,7 +63,8 @@ def draw_recall(result: Result) -> Iterator[Block]:
 
 def _sliding(lines: Sequence[tuple[FaceTable, pd.DataFrame]]) -> Figure:
     observers = [*dict.fromkeys(sample.observers for sample, _ in lines)]
-    looks = face_looks(sample.group for sample, _ in lines)
+    own = next((sample.group for sample, _ in lines if sample.own and not observers[1:]), "")
+    looks = face_looks((sample.group for sample, _ in lines), own)
     figure, every = wrapped_panels(len(observers), 2, (3.2 if observers[1:] else 6.4, 3.0))
     for axes, name in zip(every, observers, strict=True):
         axes.axhline(0, color=GREY, linewidth=0.8)
