@@ -69,7 +69,7 @@ def measure(rng, against=None):
         yield from at_ten_times(shutil.copytree(study, ours / "large"))
         for task in "recognition", "similarity", "naming":
             yield both("power", task, size="the default designs", faster=4)
-        yield run(COMMAND, ours / "inversion", "power", "inversion", size="the default designs")
+        yield run(COMMAND, ours / "inversion", "power", "recognition", size="template inversion")
 
 
 def at_ten_times(study):
