@@ -21,6 +21,7 @@ from facespace.common.settings import Settings, YamlFile
 from facespace.data.columns import all_columns
 from facespace.data.importing.mapping import ImportMap
 from facespace.data.recording.session import Header
+from facespace.experiments import new_study
 from facespace.protocols.image_formats import ImageFormat
 from facespace.protocols.simulation_parameters import ObserverParameters, load_observer
 from facespace.protocols.study import StudySettings
@@ -79,6 +80,8 @@ def prepare_stimuli(study, request):
 def prepare_piloting(study, request):
     for name in "recognition", "naming":
         shutil.copy(request.getfixturevalue("full_study").protocol_files[name], study / "protocols")
+    for file in (study / "protocols").iterdir():
+        edit(file, sample=[3, 3] if file.stem == "recognition" else [3])
     facespace("simulate", "naming", "--n", 4, "--seed", 9, cwd=study)
     (study / "data/simulated").rename(study / "data/pilot")
 
@@ -91,7 +94,9 @@ def follow(words, folder):
 
 
 @pytest.mark.parametrize("page", [page for page in USERS_PAGES if commands(page) and page != TUTORIAL])
-def test_commands(page, study, request):
+def test_commands(page, study, request, monkeypatch):
+    # The papers' faces, which take seconds to draw, are at hand.
+    monkeypatch.setattr(new_study, "generate_sets", lambda into, *_: shutil.copytree(study / "stimuli", into))
     globals().get(f"prepare_{Path(page).stem}", lambda *_: None)(study, request)
     for words in commands(page):
         follow(words, study)
