@@ -1,7 +1,6 @@
 """The Face Research Lab London Set (DeBruine & Jones, 2017). Its templates are the truth."""
 
 import shutil
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -35,18 +34,7 @@ def finder():
 
 
 @pytest.fixture(scope="module")
-def grey():
-    """Decodes each photograph once."""
-    cached = cache(read_grey)
-    with pytest.MonkeyPatch.context() as patch:
-        for module in "prepare", "portraits":
-            patch.setattr(f"facespace.stimuli.photographs.{module}.read_grey", cached)
-        yield cached
-    cached.cache_clear()
-
-
-@pytest.fixture(scope="module")
-def prepared(london, finder, grey, tmp_path_factory):
+def prepared(london, finder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("london") / "set"
     prepare_set(london, folder, LATE, london / "london_info.csv")
     return FaceSet.load(folder)
@@ -57,10 +45,10 @@ def test_every_photograph_is_used(london, prepared):
 
 
 @pytest.fixture(scope="module")
-def landmarks(london, finder, grey):
+def landmarks(london, finder):
     """Each neutral photograph, with its template's landmarks and the finder's."""
     return {
-        photo: (read_template(photo.with_suffix(".tem")), finder.find(grey(photo)))
+        photo: (read_template(photo.with_suffix(".tem")), finder.find(read_grey(photo)))
         for photo in sorted(london.glob("neutral_front/*.jpg"))
     }
 
@@ -150,8 +138,8 @@ def test_a_morphed_mouth_is_sharper_than_a_plain_mean(prepared, expression):
     assert edges[0] > 1.5 * edges[1]
 
 
-def test_implausible_finds_are_refused(london, finder, grey):
-    photos = [grey(path).reduce(2) for path in sorted(london.glob("*/*.jpg"))[::10]]
+def test_implausible_finds_are_refused(london, finder):
+    photos = [read_grey(path).reduce(2) for path in sorted(london.glob("*/*.jpg"))[::10]]
     for photo in photos:
         for angle in (90, 180):
             with pytest.raises(ImageError):
