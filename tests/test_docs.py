@@ -241,7 +241,9 @@ def test_links_lead_somewhere():
             file = page.parent / target if target else page
             assert file.exists(), (name, target)
             headings = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8")) if anchor else []
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ], (
                 name,
                 anchor,
             )
