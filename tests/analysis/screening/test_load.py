@@ -36,19 +36,23 @@ def rows_in(session):
     return list(csv.reader(io.StringIO(session.file(".csv").read_text(encoding="utf-8"))))
 
 
-@pytest.mark.parametrize("protocol", ["recognition", "familiarity", "similarity", "naming"])
-def test_saved_forms_give_the_clean_result_and_count_as_copies(study, tmp_path, protocol):
+def test_saved_forms_give_the_clean_result_and_count_as_copies(study, tmp_path):
     edit(study / "study.yaml", observer_groups={"Zürich": "A"})
-    session = record(study, protocol, "007", "Zürich")
-    (clean,) = load(session.file(".csv")).dataset().trials.values()
-    (tmp_path / "pile").mkdir()
-    forms = dict(saved_forms(rows_in(session)))
-    for form, content in forms.items():
-        file = tmp_path / "pile" / f"{form}.{'xlsx' if form == 'xlsx' else 'csv'}"
-        file.write_bytes(content)
-        (table,) = load(file).dataset().trials.values()
-        pd.testing.assert_frame_equal(table, clean, obj=form)
-    assert stages(load(tmp_path / "pile", study / "data")) == ["", *["copy"] * len(forms)]
+    protocols = "recognition", "familiarity", "similarity", "naming"
+    sessions = {name: record(study, name, f"00{7 - n}", "Zürich") for n, name in enumerate(protocols)}
+    clean = load(*(session.file(".csv") for session in sessions.values())).dataset().trials
+    pile = tmp_path / "pile"
+    for name, session in sessions.items():
+        for form, content in saved_forms(rows_in(session)):
+            (pile / form).mkdir(parents=True, exist_ok=True)
+            (pile / form / f"{name}.{'xlsx' if form == 'xlsx' else 'csv'}").write_bytes(content)
+    forms = list(pile.iterdir())
+    for form in forms:
+        tables = load(form).dataset().trials
+        assert len(tables) == len(protocols), form.name
+        for task, table in tables.items():
+            pd.testing.assert_frame_equal(table, clean[task], obj=f"{task}, {form.name}")
+    assert stages(load(pile, study / "data")) == [""] * 4 + ["copy"] * 4 * len(forms)
 
 
 def test_labels_that_a_spreadsheet_changed_join_their_originals(tmp_path):
