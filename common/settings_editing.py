@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from .errors import FacespaceError
-from .settings import MAX_MEGABYTES, Settings, YamlFile
+from .settings import MAX_MEGABYTES, S, YamlFile
 from .text import decode, read_bytes, replace_text
 
 
@@ -28,13 +28,19 @@ def comments(path: Path) -> dict[str, str]:
     return {key: entry.comment.lstrip("# ") for key, entry in _entries(read_text(path)).items()}
 
 
-def change_settings(path: Path, model: type[Settings], typed: Mapping[str, Any]) -> None:
+def change_settings(
+    path: Path, model: type[S], typed: Mapping[str, Any], check: Callable[[S], None] | None = None
+) -> None:
     """Give top-level settings the values that were typed. If any will not do, the file stays as it is."""
     text = read_text(path)
     file = YamlFile(path, text)
     file.values |= typed
     meant = file.validate(model)
-    for key, value in meant.model_dump(mode="json", include=set(typed)).items():
+    if check:
+        check(meant)
+    values = meant.model_dump(mode="json", include=set(typed))
+    values |= meant.model_dump(mode="json", include=set(typed), exclude_unset=True)  # no inner defaults
+    for key, value in values.items():
         text = with_value(text, key, value)
     try:
         as_meant = YamlFile(path, text).validate(model) == meant

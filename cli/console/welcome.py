@@ -23,16 +23,16 @@ class Welcome(QWidget):
         self._job, self._open_study = job, open_study
         self.recent, self.folder = Listing("Recent studies"), PathField(hint="a new or empty folder")
         self.short = QCheckBox("Short protocols, of under a minute each, for trying facespace out")
-        self._templates = {template.about.title: name for name, template in all_templates().items()}
-        self.design = Choice([*self._templates], template_named(PAPERS).about.title)
+        self._templates = {f"{name}: {each.about.title}": name for name, each in all_templates().items()}
+        self.design = Choice([*self._templates], f"{PAPERS}: {template_named(PAPERS).about.title}")
         self.recent.itemClicked.connect(lambda item: open_study(Path(item.text(0)), False))
         self.setLayout(
             column(
                 box("Open a study", self.recent, row(button("Open another folder…", self._open))),
                 box(
                     "Make a study",
-                    "It starts with a design's protocols, and generated faces for pilots.",
-                    form({"Folder": self.folder, "Design": self.design, "": self.short}),
+                    "It starts with a template's protocols, and generated faces for pilots.",
+                    form({"Folder": self.folder, "Template": self.design, "": self.short}),
                     row(button("Make the study", self._make)),
                 ),
             )

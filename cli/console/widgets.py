@@ -38,6 +38,7 @@ class Listing(QTreeWidget):
         self.setHeaderLabels(headings)
         self.setRootIsDecorated(False)
         self.setAlternatingRowColors(True)
+        self.setMinimumHeight(60)
         self._rows: Sequence[Sequence[str]] = ()
 
     @property
@@ -60,6 +61,11 @@ class Listing(QTreeWidget):
             self.setColumnWidth(column, self.columnWidth(column) + 10)
         self.setColumnWidth(self.columnCount() - 1, 50)  # it stretches over what is left
         self.select(next((number for number, cells in enumerate(rows) if cells[0] == before), None))
+
+    def select_some(self) -> None:
+        """The first row, unless one is selected."""
+        if self.chosen is None:
+            self.select(0)
 
     def select(self, row: int | None) -> None:
         if row is None:

@@ -46,7 +46,7 @@ class Console(QWidget):
             splitter.addWidget(part)
         splitter.setChildrenCollapsible(False)
         splitter.setStretchFactor(0, 1)
-        splitter.setSizes([520, 150])
+        splitter.setSizes([540, 130])
         self.setLayout(column(splitter))
         self.tabs.currentChanged.connect(self._refresh)
         self.job.busy_changed.connect(self._refresh)

@@ -1,4 +1,4 @@
-"""Checks of the protocols and of this computer, and this booth's screen settings."""
+"""Checks of the protocols and of this computer, the study's description, and this booth's screen."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QCheckBox, QLineEdit
 from ....protocols.display import Display, load_booth, save_booth
 from ..forms.settings import SettingsForm
 from ..job import Job
-from ..widgets import FIELD_WIDTH, ask, box, button, column, form, plain_label, row
+from ..widgets import FIELD_WIDTH, ask, box, button, column, form, open_file, plain_label, row
 from .page import Page
 
 HINTS = {
@@ -39,6 +39,12 @@ class CheckPage(Page):
                     row(button("Check the protocols", self._check_protocols)),
                 ),
                 box(
+                    "Description",
+                    "This writes the Method, pictures of the screens and the planned tests, for an ethics "
+                    "board or a preregistration. A Word file is beside the page that opens.",
+                    row(button("Describe the study", self._describe)),
+                ),
+                box(
                     "This computer",
                     "This opens a session's window, times its frames, and asks for a key and a click.",
                     row(button("Test the screen, keys and mouse", self._check_display), self.windowed),
@@ -55,6 +61,10 @@ class CheckPage(Page):
     def _check_protocols(self) -> None:
         size = self.other_screen.text().strip()
         self.command("Checking the protocols", "check", *[f"--screen={size}"] * bool(size))
+
+    def _describe(self) -> None:
+        page = self.root / "description" / "description.html"
+        self.command("Describing the study", "describe", then=lambda: open_file(page))
 
     def _check_display(self) -> None:
         options = ["--display", *["--windowed"] * self.windowed.isChecked()]

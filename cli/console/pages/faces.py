@@ -1,5 +1,6 @@
 """The study's face sets, and photographs made into one."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from PyQt6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
@@ -27,7 +28,7 @@ MASKS = {"The face, to its outline": "outline", "An inner oval": "oval", "The wh
 class FacesPage(Page):
     def __init__(self, root: Path, job: Job) -> None:
         super().__init__(root, job)
-        self.sets = Listing("Face set", "Made from", "People")
+        self.sets = Listing("Face set", "Made from", "Labels", "People")
         self.review = button("Open the review page", self._review)
         self.sets.itemSelectionChanged.connect(lambda: self.review.setEnabled(bool(self.sets.chosen)))
 
@@ -42,6 +43,7 @@ class FacesPage(Page):
         self.mask_choice, self.grey = Choice([*MASKS]), QCheckBox("Make the faces grey")
         self.equate, self.credit = QCheckBox("Equate luminance and contrast"), QLineEdit()
         self.credit.setPlaceholderText("optional: whose they are, for the Method text")
+        self._offered = ""
         self.photos.line.textChanged.connect(self._offer_table)
         self.format.currentIndexChanged.connect(self._follow_format)
         self._follow_format()
@@ -68,6 +70,7 @@ class FacesPage(Page):
     def refresh(self) -> None:
         study = self.study
         self.sets.fill([_describe(study, name) for name in set_names(study)])
+        self.sets.select_some()
         self.review.setEnabled(bool(self.sets.chosen))
 
     def _follow_format(self) -> None:
@@ -79,12 +82,15 @@ class FacesPage(Page):
             setting.setEnabled(bool(PRESETS[preset].mask))
 
     def _offer_table(self) -> None:
-        if self.photos.text and not (self.table.text or self.pattern.text()):
-            tables = [
-                file for kind in ("csv", "xlsx") for file in Path(self.photos.text).glob(f"[!.~]*.{kind}")
-            ]
-            if len(tables) == 1:
-                self.table.line.setText(str(tables[0]))
+        """The only table in the folder, or beside it and named after it, unless the user has given one."""
+        if self.table.text == self._offered and not self.pattern.text():
+            folder, tables = Path(self.photos.text), []
+            with suppress(OSError):  # a path that is half typed
+                beside = [file for file in folder.parent.iterdir() if file.name.startswith(folder.name)]
+                files = [*folder.iterdir(), *beside] if folder.name else []
+                tables = [file for file in files if file.match("[!.~]*") and file.suffix in (".csv", ".xlsx")]
+            self._offered = str(tables[0]) if len(tables) == 1 else ""
+            self.table.line.setText(self._offered)
 
     def _prepare(self) -> None:
         if not self.photos.text or not (self.table.text or self.pattern.text()):
@@ -131,10 +137,11 @@ class FacesPage(Page):
             self.command(f"Reviewing {name}", "stimuli review", "--", name, then=lambda: open_file(page))
 
 
-def _describe(study: Study, name: str) -> tuple[str, str, str]:
+def _describe(study: Study, name: str) -> tuple[str, str, str, str]:
     try:
         faces = load_face_set(study, name)
     except FacespaceError as error:
-        return name, "damaged", str(error)
+        return name, "damaged", "", str(error)
     people = ";   ".join(f"{group}: {counts}" for group, counts in people_in(faces).items())
-    return name, "generated faces" if faces.generated else "photographs", people
+    labels = ", ".join(dict.fromkeys(faces.manifest["expression"]))
+    return name, "generated faces" if faces.generated else "photographs", labels, people
