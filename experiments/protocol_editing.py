@@ -10,10 +10,10 @@ from ..common.errors import FacespaceError
 from ..common.settings import YamlFile
 from ..common.settings_editing import change_settings, read_text
 from ..data.columns import check_factor_names
+from ..protocols.shipped_protocols import protocol_text, shipped_protocols
 from ..protocols.study import Study
 from ..protocols.tasks import task_name, task_named
 from ..protocols.tasks.base import Protocol
-from ..protocols.shipped_protocols import protocol_text, shipped_protocols
 from ..stimuli.replacing import is_plain_name
 from .study_editing import move_effects
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from PyQt6.QtCore import QProcess, QProcessEnvironment, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import QPlainTextEdit, QProgressBar, QVBoxLayout, QWidget
 
 from ...common.progress import CANCEL_FILE, MARK
@@ -30,6 +31,7 @@ class Job(QWidget):
         self.cancel_button = button("Cancel", self.cancel, by_mouse_only=True)
         self.heading.setWordWrap(False)
         self.output.setPlaceholderText("Progress and messages appear here.")
+        self.output.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))  # for tables
         self.output.setReadOnly(True)
         self.output.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._deadline = QTimer(self)

@@ -1,5 +1,6 @@
 """The console, by clicks. Its commands run in real processes, and the sessions open real windows."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -64,17 +65,27 @@ def save(user, **fields):
 def test_from_an_empty_folder_and_the_london_photographs_to_a_report(sit_at, reference, tmp_path):
     (root := tmp_path / "our study").mkdir()
     user = sit_at(root)
+    user.fill("Template", "inversion: Recognition of upright and inverted faces")
     user.press("Make the study")
     assert user.wait() == "The study is made"
+    user.spare_processes()
 
-    user.choose("Photographs", reference / "london")
-    user.fill("Format", "1994: that paper's recognition and ratings")
+    people = rows_of(reference / "london/london_info.csv")
+    for group in "black", "white":
+        men = [row["face_id"] for row in people if (row["face_eth"], row["face_gender"]) == (group, "male")]
+        for file in (file for man in men[:4] for file in reference.glob(f"london/*_front/{man}_*")):
+            (folder := tmp_path / "london" / file.parent.name).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder)
+    shutil.copy(reference / "london/london_info.csv", tmp_path)  # it is offered, since it lies beside them
+    user.choose("Photographs", tmp_path / "london")
     user.press("Prepare")
-    assert user.wait() == "Preparing faces-1994: done", user.words
-    assert "black: 5 female, 8 male" in user.rows()["faces-1994"][1]
+    assert user.rows()["faces-masked"] == [
+        "photographs",
+        "neutral, smiling",
+        "black: 4 male;   white: 4 male",
+    ]
     user.press("Open the review page")
-    user.wait()
-    assert Path(user.opened.pop()).samefile(root / "stimuli/faces-1994/review.html")
+    assert Path(user.opened.pop()).samefile(root / "stimuli/faces-masked/review.html")
 
     def choose_groups():
         for group in "A", "B", "black", "white":
@@ -85,32 +96,49 @@ def test_from_an_empty_folder_and_the_london_photographs_to_a_report(sit_at, ref
     user.go_to("Design")
     user.press("Choose groups…", choose_groups)
     assert user.rows()["recognition"][2] == "cannot run"
-    user.select("recognition")
-    user.press("Edit…", save(user, Stimuli="faces-1994", Sexes="male", Faces_per_cell="8"))
+    user.press("Fit the counts to the faces")
+    assert user.wait() == "No lower count is enough" and "black female" in user.words
+    user.press("Edit…", save(user, Sexes="male"))
+    photograph = {"Factor": "photograph", "Its levels": "Each person meets one level", "Level 1": "same"}
+    photograph |= {"Setting 1": "Study image", "Level 2": "changed", "Study image 2": "smiling"}
+    user.press("Add a factor…", save(user, **photograph))
     user.press("Fit the counts to the faces", lambda: user.press("Yes"))
-    assert user.rows()["typicality"][1:3] == ["5 per cell, female and male", "ready"]
-    for name in "naming", "similarity", "familiarity", "memorability":
-        user.select(name)
-        user.press("Put aside")
+    assert user.rows()["recognition"][1:3] == ["4 per cell, male", "ready"]
+    user.press("Consent…", save(user, Text="You may stop: at any time."))
 
     user.go_to("Check")
     user.press("Check the protocols")
-    assert user.wait() == "Checking the protocols: done" and "24 trials" in user.words, user.words
+    assert "12 trials" in user.words
+    user.press("Describe the study")
+    description = Path(user.opened.pop()).read_text(encoding="utf-8")
+    assert "You may stop: at any time." in description and "smiling" in description
 
     user.go_to("Simulate")
-    user.fill("Protocol", "recognition")
-    user.fill("People in each", "4")
+    plan = {
+        "Test": "photograph",
+        "Size of the effect": "-0.5",
+        "Numbers of people": "8",
+        "Numbers of faces": "4",
+    }
+    for label, text in (plan | {"People in each": "4"}).items():
+        user.fill(label, text)
+    user.press("Find the power")
+    (power,) = rows_of(Path(user.opened.pop()).with_name("tables") / "power.csv")
+    assert (power["test"], power["participants"], power["faces_per_cell"]) == ("photograph", "8", "4")
     user.press("Simulate")
-    assert user.wait() == "Simulating: done", user.words
 
     user.go_to("Results")
     user.press("Analyse")
-    assert user.wait() == "Analysing: done", user.words
     assert "London" in Path(user.opened.pop()).read_text(encoding="utf-8")
     table = rows_of(root / "results/tables/sdt_by_observer.csv")
     assert len({row["participant"] for row in table}) == 8
     assert {row["observer_group"] for row in table} == {"black", "London"}
     assert {row["face_group"] for row in table} == {"black", "white"}
+    assert {(row["orientation"], row["photograph"]) for row in table} == {
+        (orientation, photograph)
+        for orientation in ("upright", "inverted")
+        for photograph in ("same", "changed")
+    }
     user.press("Export")
     assert user.wait() == "Exporting: done" and len(list(root.glob("bids/sub-*"))) == 8
 
@@ -293,7 +321,8 @@ def test_a_form_keeps_what_was_typed_until_it_will_do(sit_at, study):
     assert (study / "study.yaml").read_bytes() == shared
 
 
-def test_saving_a_form_that_was_not_changed_changes_nothing(sit_at, study):
+def test_saving_a_form_that_was_not_changed_changes_nothing(sit_at, tmp_path):
+    study = small_study(tmp_path / "my study")
     files = Study.open(study).protocol_files
     before, user = [file.read_bytes() for file in files.values()], sit_at(study)
     user.go_to("Design")
@@ -301,6 +330,33 @@ def test_saving_a_form_that_was_not_changed_changes_nothing(sit_at, study):
         user.select(name)
         user.press("Edit…", save(user))
     assert [file.read_bytes() for file in files.values()] == before
+
+
+def test_a_factor_is_changed_and_removed_and_keeps_what_its_form_cannot_show(sit_at, tmp_path):
+    def change():
+        user.press("Add a level")
+        user.press("Add a setting")
+        for label, text in {"Setting 3": "Retention", "Level 3": "slow", "Retention 3": "soon"}.items():
+            user.fill(label, text)
+        user.press("Save")
+        assert "'soon' is not a number" in user.words
+        user.click(user.field("Remove level 1"))
+        save(user, Retention_2="30", Factor="pacing")()
+
+    study = small_study(tmp_path / "my study")
+    practice = {"trials": 2, "before": "a", "after": "b"}
+    levels = {"plain": {}, "helped": {"practice": practice, "pace": "self"}}
+    edit(file := study / "protocols/recognition.yaml", between={"help": levels})
+    before, user = file.read_bytes(), sit_at(study)
+    user.go_to("Design")
+    user.select("recognition")
+    user.press("Change the factor…", save(user))
+    assert file.read_bytes() == before
+    user.press("Change the factor…", change)
+    between = Study.open(study).protocol("recognition").model_dump()["between"]
+    assert between == {"pacing": {"helped": levels["helped"], "slow": {"retention": 30}}}
+    user.press("Remove the factor", lambda: user.press("Yes"))
+    assert Study.open(study).protocol("recognition").factors == {} and "pacing" not in user.rows()
 
 
 def test_a_broken_study_is_named_and_another_can_be_chosen(sit_at, study):

@@ -17,7 +17,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from support import wait_for
+from support import facespace, wait_for
 
 
 class Technician:
@@ -26,6 +26,18 @@ class Technician:
         monkeypatch.setattr("facespace.cli.console.widgets.QDesktopServices.openUrl", self._open)
         monkeypatch.setattr(sys, "excepthook", lambda _, error, __: self.errors.append(error))
         console.show()
+
+    def spare_processes(self):
+        """From now on, commands run in this process, which spares their start-up."""
+        job = self.console.job
+
+        def start(title, arguments, then=None, sort="work"):
+            job.say(f"{title}: done", facespace(*arguments, cwd=".").stdout)
+            job.busy_changed.emit()
+            if then:
+                then()
+
+        job.start = start
 
     def _open(self, url):
         self.opened.append(url.toLocalFile())
@@ -90,6 +102,7 @@ class Technician:
         field = self.field(label)
         field = field.findChild(QComboBox) or field
         if isinstance(field, QComboBox):
+            assert field.findText(text) >= 0, text
             self.click(field)
             self.pick(field.view(), field.findText(text))
             assert field.currentText() == text
@@ -106,14 +119,16 @@ class Technician:
         self.click(view.viewport(), view.visualRect(index).center())
 
     def select(self, first_cell):
-        (view,) = self.visible(QTreeWidget)
-        (item,) = view.findItems(first_cell, Qt.MatchFlag.MatchExactly)
+        (item,) = (item for item in self._items() if item.text(0) == first_cell)
+        view = item.treeWidget()
         self._click_item(view, view.indexFromItem(item))
 
     def rows(self):
-        (view,) = self.visible(QTreeWidget)
-        items = map(view.topLevelItem, range(view.topLevelItemCount()))
-        return {item.text(0): [item.text(n) for n in range(1, view.columnCount())] for item in items}
+        return {item.text(0): [item.text(n) for n in range(1, item.columnCount())] for item in self._items()}
+
+    def _items(self):
+        views = self.visible(QTreeWidget)
+        return [view.topLevelItem(n) for view in views for n in range(view.topLevelItemCount())]
 
     def go_to(self, tab):
         for bar in self.visible(QTabBar):
