@@ -340,7 +340,7 @@ def test_a_factor_is_changed_and_removed_and_keeps_what_its_form_cannot_show(sit
             user.fill(label, text)
         user.press("Save")
         assert "'soon' is not a number" in user.words
-        user.click(user.field("Remove level 1"))
+        user.click(user.field("Remove level 2"))
         save(user, Retention_2="30", Factor="pacing")()
 
     study = small_study(tmp_path / "my study")
