@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from PyQt6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
+from PyQt6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from ....common.errors import FacespaceError
 from ....data.recording.registry import Registry
@@ -37,7 +37,7 @@ class SimulatePage(Page):
         self.planned, self.test = Choice(), Choice()
         self.planned.currentIndexChanged.connect(self._offer_tests)
         self.sizes = {option: QLineEdit() for option in SIZES}
-        for_power = {"Protocol to plan": self.planned, "Test": self.test}
+        for_power: dict[str, QWidget] = {"Protocol to plan": self.planned, "Test": self.test}
         for option, (label, hint) in SIZES.items():
             self.sizes[option].setPlaceholderText(hint)
             for_power[label] = self.sizes[option]
