@@ -1,6 +1,7 @@
 """The analysis by cell, which is the same for every task: trials and a measure in, a result out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -55,6 +56,11 @@ class _Analysed(NamedTuple):
         """Of the people who are in the tests, so that the text, the table and the plot agree."""
         return _means(self.scores.loc[~self.scores["participant"].isin(self.tests.incomplete)], factors)
 
+    def plots(self) -> Iterator[Means]:
+        """A result may be sent to another process, and the scores' functions cannot go with it."""
+        named = replace(self.measure, scores=(), also=())
+        return (Means(named, some, self.means(some)) for some in _plotted(self.factors))
+
     def cautions(self) -> Iterator[str]:
         yield from self.tests.cautions
         if self.scores["trials"].median() < (fewest := self.measure.fewest_trials):
@@ -108,7 +114,7 @@ def by_cell(
             cautions += one.cautions()
     if not analysed:
         return [Result(f"{title} by cell", lacks=cautions[-1])] if used else []
-    plots = [Means(one.measure, some, one.means(some)) for one in analysed for some in _plotted(one.factors)]
+    plots = [plot for one in analysed for plot in one.plots()]
     owns = pd.concat([one.scores for one in analysed]).groupby(OBSERVER_GROUP)["own_group"].first()
     return [
         Result(

@@ -1,5 +1,6 @@
 """The analysis by cell: its tests, what it says, and response times."""
 
+import pickle
 import re
 
 import factorial_studies as studies
@@ -384,7 +385,7 @@ def test_any_ragged_study_gets_sentences_with_numbers_or_a_cause(seed):
     trials = trials.assign(**spoilt[rng.integers(len(spoilt))])
     data = Dataset({"task": trials}, factors={"task": plan.levels})
     results = [*analysed(trials, plan.levels), *response_time_stages("Test", data, "task", trials)]
-    for result in results:
+    for result in pickle.loads(pickle.dumps(results)):  # as from another process
         said = " ".join([*result.apa, *result.cautions, *(each.text for each in result.findings)])
         assert not re.search(r"\b(nan|inf|undefined)\b", said), said
         assert all(np.isnan(each.p) == (each.verdict == "no basis") for each in result.findings)
