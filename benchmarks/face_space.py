@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from study_2004 import draw_population, null_p_values, quick_study, study
 from support_results import write
 
-from facespace.analysis.face_space.confusions import naming_advantage
+from facespace.analysis.face_space.confusions import naming_advantages
 from facespace.analysis.face_space.gcm_fits import model_naming, predicted_contrasts, resample_model
 from facespace.analysis.face_space.pairs import density_difference
 from facespace.analysis.face_space.scaling import derive_space, distance_contrasts, resample_spaces
@@ -104,7 +104,7 @@ def others(rng, times):
     yield result
     for work in (
         partial(density_difference, ratings.values, own, ~own),
-        partial(naming_advantage, confusions.counts, own, ~own),
+        partial(naming_advantages, confusions.counts, own, ~own),
     ):
         yield Result(work.func.__name__, size, timed(work)[0], peak_megabytes(work))
     data = study(rng.integers(2**32), raters=raters, namers=namers, resamples=200)

@@ -9,15 +9,23 @@ import pandas as pd
 from ...common.errors import CannotAnalyseError, listing
 from ...protocols.own_groups import own_groups
 from ..findings import Claim, Finding, direction, no_basis, tested
-from ..group_interaction import Side, crossover_finding, interaction, interaction_finding, opposed
+from ..group_interaction import (
+    Side,
+    crossover_finding,
+    harder_faces_caution,
+    interaction,
+    interaction_finding,
+    opposed,
+)
+from ..recognition.answers import MOST_UNANSWERED
+from ..recognition.memory_findings import one_test
 from ..results import Result, filled
 from ..stats.basic import JointTest, TTest, jointly, paired_t
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE, Contrast, Effects
-from ..wording import apa, interval, label, number, observers_named
+from ..wording import interval, label, number, observers_named
 
 PERSON = ["participant", "observer_group"]
 CELL = ["observer_group", "face_group"]
-MOST_UNANSWERED = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,8 +160,7 @@ def stated_test(contrast: Contrast) -> str:
     """The end of a sentence that gives two means."""
     if direction(contrast.test) is None:
         return "."
-    over = f"over {contrast.over}{' only' * (contrast.over == PEOPLE)}"
-    return f"; {over}, {apa(contrast.test)}, {interval(contrast.test)} for the difference."
+    return f"; {one_test(contrast)}, {interval(contrast.test)} for the difference."
 
 
 def _advantage(c: Compared, verb: str) -> Finding:
@@ -227,12 +234,7 @@ def _choices(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str
 
 def _cautions(trials: pd.DataFrame, compared: Sequence[Compared]) -> Iterator[str]:
     partnered = {side for pair in opposed(c for c in compared if c.people > 1) for side in pair}
-    yield from dict.fromkeys(
-        f"One observer group alone cannot tell an own-group advantage from a harder face set: {c.other} "
-        f"faces may be harder for everyone. To tell, also test people whose own group is {c.other}."
-        for c in compared
-        if c not in partnered
-    )
+    yield from dict.fromkeys(harder_faces_caution(c.other) for c in compared if c not in partnered)
     if any(c.leading.over != BOTH for c in compared):
         yield (
             "Not every trial names its face, so the test takes the faces as fixed. It speaks of these faces "

@@ -124,28 +124,26 @@ def learning_curves(trials: pd.DataFrame) -> pd.DataFrame:
     return curves.sort_values("phase", key=lambda phases: phases == "test", kind="stable", ignore_index=True)
 
 
-def naming_advantage(
-    counts: ArrayLike,
-    own: ArrayLike,
-    other: ArrayLike,
-    measure: str = "hit_rate",
-    offered: np.ndarray | bool = True,
-) -> Effects:
-    """Each person's `measure` for the `own` faces less that for the `other`, for `over_people_and_faces`.
+def naming_advantages(
+    counts: ArrayLike, own: ArrayLike, other: ArrayLike, offered: np.ndarray | bool = True
+) -> dict[str, Effects]:
+    """Each person's `MEASURES` for the `own` faces less those for the `other`, for `over_people_and_faces`.
 
     `counts` is people x faces shown x faces named. A face moves the result twice: by its own trials, and
     by drawing answers from its neighbours. So the jackknife also takes away its name, and shares those
     answers among the rest in proportion (the constant-ratio rule: Clarke, 1957).
 
     >>> counts = [[[4, 0, 0, 0], [2, 2, 0, 0], [0, 0, 1, 3], [0, 0, 3, 1]]]
-    >>> naming_advantage(counts, [True, True, False, False], [False, False, True, True]).values
+    >>> naming_advantages(counts, [True, True, False, False], [False, False, True, True])["hit_rate"].values
     array([0.5])
     """
     counts, own, other = np.asarray(counts, float), np.asarray(own, bool), np.asarray(other, bool)
     shares = ratio(counts, counts.sum(axis=2, keepdims=True), 0)
     ours, theirs = (_group_rates(shares, members, offered) for members in (own, other))
-    differences = (ours - theirs)[MEASURES.index(measure)]
-    return jackknife(differences[:, 0], differences[:, 1:], (own, other, ~own & ~other))
+    return {
+        measure: jackknife(differences[:, 0], differences[:, 1:], (own, other, ~own & ~other))
+        for measure, differences in zip(MEASURES, ours - theirs, strict=True)
+    }
 
 
 def _group_rates(shares: np.ndarray, members: np.ndarray, offered: np.ndarray | bool) -> np.ndarray:
@@ -172,8 +170,7 @@ def naming_contrasts(confusions: Confusions, own: str, other: str) -> list[Contr
     faces = confusions.by_face()
     people = confusions.by_person().set_index(["face_group", "participant"])
     comparisons = []
-    for measure in MEASURES:
-        effects = naming_advantage(confusions.counts, ours, theirs, measure, confusions.offered)
+    for measure, effects in naming_advantages(confusions.counts, ours, theirs, confusions.offered).items():
         paired = np.asarray(people.loc[own, measure]), np.asarray(people.loc[other, measure])
         both, by_people = over_people(measure, other, paired, effects, min(ours.sum(), theirs.sum()))
         comparisons += [

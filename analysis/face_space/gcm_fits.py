@@ -11,7 +11,7 @@ from ...common.parallel import repeat
 from ..models.gcm import GCMFit, Loss, fit_gcm, solve_gcm
 from ..stats.basic import Estimate, squared_correlation
 from ..stats.contrasts import Contrast, over_faces, over_resamples
-from .confusions import MEASURES, Confusions, naming_advantage, rates_by_face
+from .confusions import MEASURES, Confusions, naming_advantages, rates_by_face
 from .pairs import face_groups
 from .scaling import FaceSpace
 
@@ -101,7 +101,7 @@ def predicted_contrasts(model: Modelling, resampled: Resampled, own: str, other:
     ours, theirs = ((groups == group).to_numpy() for group in (own, other))
     rates = rates_by_face(predicted)
     by_faces = [over_faces(name, other, rates[name][ours], rates[name][theirs]) for name in MEASURES]
-    pooled = naming_advantage([predicted.reindex(groups.index, fill_value=0)], ours, theirs)
+    pooled = naming_advantages([predicted.reindex(groups.index, fill_value=0)], ours, theirs)["hit_rate"]
     hits = pd.DataFrame(resampled.hit_rates)
     differences = (hits.loc[:, ours].mean(axis=1) - hits.loc[:, theirs].mean(axis=1)).dropna()
     return [

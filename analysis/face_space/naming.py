@@ -18,7 +18,7 @@ from ..representations.stage import model_stages
 from ..results import Headline, Result, filled, stacked
 from ..stats.contrasts import BOTH, Contrast
 from ..wording import label
-from .confusions import Confusions, learning_curves, naming_advantage, naming_contrasts
+from .confusions import Confusions, learning_curves, naming_advantages, naming_contrasts
 from .observer_group import ObserverGroup, between_groups, for_each_group, group_headlines, observer_groups
 from .prediction import gcm_stage
 from .sentences import contrasts_table, hits_finding, in_words, rate_text
@@ -91,7 +91,7 @@ def headlines(data: Dataset) -> list[Headline]:
 def _sides(observers: ObserverGroup) -> Iterator[Side]:
     confusions, own, groups = observers.confusions, observers.own, observers.confusions.groups
     for other in observers.others(groups):
-        effects = naming_advantage(confusions.counts, groups == own, groups == other)
+        effects = naming_advantages(confusions.counts, groups == own, groups == other)["hit_rate"]
         finding = _advantage(naming_contrasts(confusions, own, other)[0], confusions)
         yield Side(observers.name, own, other, effects, groups.index, finding)
 

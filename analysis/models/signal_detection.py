@@ -87,11 +87,12 @@ def _measures(
 ) -> dict[str, np.ndarray]:
     with np.errstate(invalid="ignore"):
         h, f = hits / old, false_alarms / new
+    z_hit, z_false = z_rate(hits, old, correction), z_rate(false_alarms, new, correction)
     return {
         "hit_rate": h,
         "false_alarm_rate": f,
-        "d_prime": d_prime(hits, old, false_alarms, new, correction),
-        "criterion": -(z_rate(hits, old, correction) + z_rate(false_alarms, new, correction)) / 2,
+        "d_prime": z_hit - z_false,
+        "criterion": -(z_hit + z_false) / 2,
         "a_prime": a_prime(h, f),
     }
 
@@ -157,15 +158,18 @@ def advantage(
     """
     said_old, studied, own = np.asarray(said_old, float), np.asarray(studied, bool), np.asarray(own, bool)
     answered, yes = ~np.isnan(said_old), said_old == 1
+    studied = np.broadcast_to(studied, yes.shape)
     values, deviations = np.zeros(len(yes)), np.zeros(yes.shape)
     for sign, faces in ((1, own), (-1, ~own)):
-        cells = np.array([answered & faces & studied, answered & faces & ~studied])
-        n, count = cells.sum(axis=2), (cells & yes).sum(axis=2)
+        given, old, called_old = (each.compress(faces, axis=1) for each in (answered, studied, yes))
+        cells = np.array([given & old, given & ~old])
+        n, count = cells.sum(axis=2), (cells & called_old).sum(axis=2)
         hits, false_alarms = np.clip(count[:, None] + _NUDGES[..., None], 0, n[:, None])
         nudged = sign * _measures(hits, n[0], false_alarms, n[1], correction)[measure]
         values += nudged[0]
         # Taking away the cell's rate costs a covariance 1 trial with equal lists, 1.5 with random ones.
         weights = np.nan_to_num(nudged[1::2] - nudged[2::2]) / 2 * np.sqrt(n / np.maximum(n - 1.5, 0.5))
         rates = count / np.maximum(n, 1)
-        deviations += (cells * (yes - rates[..., None]) * weights[..., None]).sum(axis=0)
+        rate, weight = (np.where(old, *each[..., None]) for each in (rates, weights))
+        deviations[:, faces] = given * (called_old - rate) * weight
     return Effects(values, deviations)

@@ -152,7 +152,7 @@ def density_advantage(
 def naming_advantage(
     named: np.ndarray, shown: np.ndarray, own: np.ndarray, other: np.ndarray, sizes: Sequence[int]
 ) -> Summary:
-    """In the hit rate, as in `confusions.naming_advantage`.
+    """In the hit rate, as in `confusions.naming_advantages`.
 
     `named` is studies x people x trials: the face whose name was given. Each face is `shown` equally often.
     """

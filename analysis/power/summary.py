@@ -69,7 +69,9 @@ class Power:
         return self.table.merge(designs[["participants", self.setting]])
 
 
-def outcomes(groups: Sequence[Scores], tests: Sequence[Weights], by_cell: bool) -> np.ndarray:
+def outcomes(
+    groups: Sequence[Scores], tests: Sequence[Weights], by_cell: bool, most_df: float = np.inf
+) -> np.ndarray:
     """Studies x tests x sizes x 4: the estimate and p over people alone, then those of the leading test.
 
     As in `basic.jointly`, the leading p is the largest of all the scores', and 1 if they differ in sign. A
@@ -91,6 +93,7 @@ def outcomes(groups: Sequence[Scores], tests: Sequence[Weights], by_cell: bool) 
         for place, (between, within) in enumerate(tests):
             for side, weights in enumerate(between):
                 test = over_both(*_weighed(summaries, weights), within, noisy_faces=by_cell)
+                test = test._replace(df2=np.minimum(test.df2, most_df))
                 if turn == side == 0:
                     found[:, place, :, 2] = test.estimate
                 p = test.p if turn else np.nan_to_num(test.p, nan=1)  # a later one that fails is passed over

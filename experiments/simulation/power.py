@@ -169,9 +169,8 @@ def analyse_batch(
     for by_cell, score, sign in (False, design.advantage, design.direction), (True, design.by_cell, 1):
         if places := [place for place, test in enumerate(tests) if bool(test.factors) == by_cell]:
             groups = [*map(score, answers, (design.own, design.other))]
-            found[:, places] = outcomes(
-                groups, [(tests[p].between, sign * tests[p].within) for p in places], by_cell
-            )
+            weights = [(tests[p].between, sign * tests[p].within) for p in places]
+            found[:, places] = outcomes(groups, weights, by_cell, np.inf if by_cell else design.most_df)
     return found
 
 

@@ -82,6 +82,11 @@ class Replicator(ABC):
     def unit(self) -> str:
         """What a factor changes, in words."""
 
+    @property
+    def most_df(self) -> float:
+        """Of the test of the own-group advantage."""
+        return np.inf
+
     @classmethod
     def step(cls, protocol: Any) -> int:
         """`setting` is a multiple of this."""

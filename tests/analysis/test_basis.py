@@ -135,8 +135,9 @@ def test_observer_groups_are_compared_in_every_task(rng, task, measure, way, tru
     if truth == "reversed":
         tables = [rows.assign(own_group=own) for rows, own in zip(tables, "BA", strict=True)]
     data = dataset({task: tables}, "default", rng)
-    few = data.options.face_space.model_copy(update={"dimensions": 1})
-    results = run_stages(replace(data, options=QUICK.model_copy(update={"face_space": few})), [task])
+    unresampled = {"face_space": {"dimensions": 1, "starts": 1}, "identification": {"resamples": 0}}
+    options = QUICK.model_validate(QUICK.model_dump() | unresampled)
+    results = run_stages(replace(data, options=options), [task])
     interaction, crossover = (
         found(results, name, measure=measure) for name in ("group_interaction", "crossover")
     )

@@ -14,7 +14,7 @@ from facespace.analysis.face_space.confusions import (
     MEASURES,
     Confusions,
     learning_curves,
-    naming_advantage,
+    naming_advantages,
     rates_by_face,
 )
 from facespace.analysis.face_space.gcm_fits import fit_checks, model_naming
@@ -66,7 +66,7 @@ def test_naming_jackknife_equals_leaving_out_each_face_and_its_name(seed, measur
         ours, theirs = ((h, f, a_prime(h, f))[MEASURES.index(measure)] for h, f in rates)
         return ours - theirs
 
-    effects = naming_advantage([counts], OWN, OTHER, measure)
+    effects = naming_advantages([counts], OWN, OTHER)[measure]
     assert effects.values[0] == pytest.approx(difference(np.full(9, True)))
     without = np.array([difference(np.arange(9) != face) for face in range(9)])
     assert effects.deviations[0] == pytest.approx(deviations(without, [OWN, OTHER, ~OWN & ~OTHER]))

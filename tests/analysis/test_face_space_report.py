@@ -94,28 +94,33 @@ def test_each_face_is_drawn_at_its_own_coordinates(tmp_path):
     assert pixels[int(row * len(pixels)), int(column * len(pixels)), 0] == 150
 
 
-def test_the_manual_lists_every_table_and_column(request):
+@pytest.fixture(scope="module")
+def several_groups():
+    data = small(groups="ABC", observers="AB")
+    return data, sections(data)
+
+
+def test_the_manual_lists_every_table_and_column(request, several_groups):
     manual = (request.config.rootpath / "docs" / "methods-face-space.md").read_text(encoding="utf-8")
-    for name, frame in tables_of(sections(small(observers="AB"))).items():
+    for name, frame in tables_of(several_groups[1]).items():
         assert f"`{name}.csv`" in manual
         for column in frame.columns:
-            assert f"`{re.sub(r'_([0-9]|[AB])$', '_*', column)}`" in manual, (name, column)
+            assert f"`{re.sub(r'_([0-9]|[ABC])$', '_*', column)}`" in manual, (name, column)
 
 
-def test_row_order_does_not_matter():
-    data = small()
+def test_row_order_does_not_matter(full):
+    data, built = full
 
     def shuffle(rows):
         return rows.sample(frac=1, random_state=1)
 
     other = tables_of(sections(changed(data, similarity=shuffle, naming=shuffle)))
-    for name, frame in tables_of(sections(data)).items():
+    for name, frame in tables_of(built).items():
         pd.testing.assert_frame_equal(other[name], frame)
 
 
-def test_three_face_groups_and_two_observer_groups():
-    data = small(groups="ABC", observers="AB")
-    built = sections(data)
+def test_three_face_groups_and_two_observer_groups(several_groups):
+    data, built = several_groups
     assert [section.lacks for section in built] == [None] * 11
     compared = tables_of(built)["gcm_tests"][["observer_group", "other_group"]].drop_duplicates()
     assert compared.sum(axis=1).tolist() == ["AB", "AC", "BA", "BC"]
@@ -153,10 +158,9 @@ def test_faces_that_differ_between_the_tasks_are_named():
 
 def test_perfect_naming_and_one_key_ratings_say_what_is_wrong():
     perfect = changed(small(), naming=lambda rows: rows.assign(chosen_face=rows["face"], correct=1.0))
-    assert "no errors for the GCM to explain" in words(sections(perfect))
-    assert "the same for every person" in words(sections(perfect)) and "too few" not in words(
-        sections(perfect)
-    )
+    said = words(sections(perfect))
+    assert "no errors for the GCM to explain" in said
+    assert "the same for every person" in said and "too few" not in said
     flat = changed(small(), similarity=lambda rows: rows.assign(response=4.0))
     assert "same mean rating" in sections(flat)[1].lacks
 

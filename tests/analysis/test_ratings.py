@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from facespace.analysis.published import otoole1994 as paper
 from facespace.analysis.ratings.axes import Solution, name_axes, published_loadings, solve
 from facespace.analysis.ratings.by_face import face_table, face_tables, rating_scores, reliability
 from facespace.analysis.ratings.canonical import canonical_sets
+from facespace.analysis.ratings.components import components_stage
 from facespace.analysis.report.blocks import Caution, Plot, Section, Table, Text
 from facespace.analysis.report.page import write_page
 from facespace.protocols.analysis_options import AnalysisOptions, NetworkOptions, StructureOptions
@@ -49,6 +51,13 @@ def said(found):
 
 def choosing(**options):
     return AnalysisOptions(structure=StructureOptions(**options))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _few_histories():
+    """The network's effects are measured in test_network.py."""
+    with patch("facespace.analysis.network.effects.DRAWS", 2):
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -162,7 +171,7 @@ def test_observer_groups_are_never_pooled():
             for task in first.trials
         }
     )
-    together, alone = tables_of(sections(both)), tables_of(sections(second))
+    together, alone = tables_of(sections(both)), components_stage("", second).tables
     theirs = together["pca_loadings"].query("observer_group == 'C'").reset_index(drop=True)
     pd.testing.assert_frame_equal(theirs, alone["pca_loadings"])
     compared = together["structure_tests"][["observer_group", "face_group", "minus_face_group"]].sum(axis=1)

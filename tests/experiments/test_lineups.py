@@ -18,10 +18,12 @@ from support_runner import Sitter, crash_at, register, run
 
 from facespace.analysis import analyze
 from facespace.analysis.models.forced_choice import d_prime_at
+from facespace.analysis.power.summary import outcomes
 from facespace.common.errors import FacespaceError
 from facespace.experiments import tasks
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.latent_faces import LatentFaces
+from facespace.experiments.simulation.power import analyse_batch
 from facespace.experiments.steps import Press, Step
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.shipped_protocols import shipped_protocol
@@ -246,6 +248,16 @@ def test_power_simulates_the_stated_d_primes():
     for faces, stated in (own, 1.44), (~own, 0.8):
         rates = [said_same[:, kind & faces].mean() for kind in (design.signals, ~design.signals)]
         assert norm.ppf(rates) @ [1, -1] == pytest.approx(stated, abs=0.1)
+
+
+@pytest.mark.parametrize(("task", "df"), [("choice", 6), ("matching", 4)])
+def test_power_gives_few_lineups_no_more_df_than_the_analysis_does(task, df):
+    design, tests = design_of(protocol_of(task, faces_per_cell=8, practice=PRACTICE), [200])
+    answers = design.replicate(load_observer(), 10, np.random.default_rng(0))
+    capped = analyse_batch(design, tests[:1], answers)[..., 3]
+    weights = [(tests[0].between, tests[0].within)]
+    free = outcomes([design.advantage(answers[0], design.own)], weights, by_cell=False)[..., 3]
+    assert design.most_df == df and (capped >= free).all() and (capped > free).any()
 
 
 def test_visits_with_both_tasks_are_reported_and_exported(lineup_study):

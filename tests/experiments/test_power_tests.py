@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.spatial.distance import squareform
 from support_power import BETWEEN, WITHIN, design_of, observer_with, protocol_with, study_with
 
-from facespace.analysis.face_space.confusions import naming_advantage
+from facespace.analysis.face_space.confusions import naming_advantages
 from facespace.analysis.face_space.pairs import density_difference
 from facespace.analysis.factors.layout import Layout
 from facespace.analysis.recognition.comparisons import compare, interactions
@@ -70,7 +70,7 @@ def test_naming_and_similarity_at_each_sample_size(name, changes):
             if name == "naming":
                 counts = np.zeros((size, faces, faces))
                 np.add.at(counts, (np.arange(size)[:, None], design.shown[0], study[:size].astype(int)), 1)
-                effects = naming_advantage(counts, design.own, design.other)
+                effects = naming_advantages(counts, design.own, design.other)["hit_rate"]
             else:
                 ratings = np.full((size, faces * (faces - 1) // 2), np.nan)
                 ratings[:, squareform(np.arange(ratings.shape[1]))[*design.shown]] = study[:size]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from facespace.analysis.dataset import Dataset
-from facespace.analysis.face_space.confusions import MEASURES, Confusions, naming_advantage
+from facespace.analysis.face_space.confusions import Confusions, naming_advantages
 from facespace.analysis.face_space.pairs import Ratings, density_difference
 from facespace.analysis.stats.basic import paired_t
 from facespace.analysis.stats.contrasts import over_people_and_faces
@@ -72,7 +72,7 @@ def null_p_values(rng, raters, namers):
     ratings, confusions = quick_study(draw_population(rng, responder="no-effect"), rng, raters, namers)
     own = (ratings.groups == "A").to_numpy()
     effects = {"similarity": density_difference(ratings.values, own, ~own)}
-    effects |= {measure: naming_advantage(confusions.counts, own, ~own, measure) for measure in MEASURES}
+    effects |= naming_advantages(confusions.counts, own, ~own)
     both = {name: over_people_and_faces(each).p for name, each in effects.items()}
     return both | {"hits over people": paired_t(effects["hit_rate"].values).p}
 

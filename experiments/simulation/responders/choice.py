@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ....analysis.decisions.choice import ACCURACY
+from ....analysis.decisions.choice import ACCURACY, RATES
 from ....analysis.factors.measures import Measure
 from ....protocols.tasks.choice import ChoiceProtocol
 from ....protocols.tasks.declaration import Row
@@ -44,6 +44,7 @@ def intend(person: Observers, protocol: ChoiceProtocol, plan: list[Row], faces: 
 
 class PowerDesign(LineupDesign):
     measure = "the share of right choices with own-group faces less that with the other group's"
+    rates = RATES
 
     @property
     def unit(self) -> str:

@@ -1,8 +1,9 @@
 """What the power designs of choice and matching share."""
 
-from math import lcm
-from typing import Any
+from math import lcm, nan
+from typing import Any, ClassVar
 
+from ....analysis.stats.contrasts import FEWEST_FACES
 from ....common.errors import FacespaceError
 from ....protocols.factors import cells
 from ....protocols.tasks.declaration import Row
@@ -12,6 +13,12 @@ from ..power_designs import Replicator
 
 class LineupDesign(Replicator):
     setting = "faces_per_cell"
+    rates: ClassVar[int]  # those that the analysis takes from the lineups' df
+
+    @property
+    def most_df(self) -> float:
+        lineups = len({*self.shown[0]})
+        return lineups - self.rates if lineups >= 2 * FEWEST_FACES else nan  # with fewer, nothing is claimed
 
     @classmethod
     def step(cls, protocol: Any) -> int:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ....analysis.decisions.matching import RATES
 from ....protocols.tasks.declaration import Row
 from ....protocols.tasks.matching import MatchingProtocol
 from ..detection_design import DetectionDesign
@@ -25,6 +26,7 @@ def intend(person: Observers, protocol: MatchingProtocol, plan: list[Row], faces
 
 class PowerDesign(LineupDesign, DetectionDesign):
     signal = "same"
+    rates = RATES
 
     @cached_property
     def _first_faces(self) -> np.ndarray:

@@ -76,10 +76,9 @@ def test_face_deviations_agree_with_leaving_each_face_out(measure):
 @pytest.mark.parametrize(
     ("design", "paired_at_least"),
     [
-        ({"people": 26}, 0.1),
-        ({"people": 100}, 0.25),
-        ({"people": 26, "face_sd": 0}, 0.035),
-        ({"people": 50, "faces": 60, "lists": 1}, 0.3),
+        ({"people": 100}, {26: 0.1, 100: 0.25}),
+        ({"people": 26, "face_sd": 0}, {26: 0.035}),
+        ({"people": 50, "faces": 60, "lists": 1}, {50: 0.3}),
     ],
 )
 def test_level_holds_with_no_true_effect(design, paired_at_least):
@@ -88,8 +87,8 @@ def test_level_holds_with_no_true_effect(design, paired_at_least):
     for _ in range(2000):
         evidence, studied, own = recognition_data.simulate(rng, **design)
         said_old = np.where(rng.random(evidence.shape) < 0.02, np.nan, evidence > 0)
-        effects = advantage("d_prime", said_old, studied, own)
-        rejected.append([over_people_and_faces(effects).p < 0.05, paired_t(effects.values).p < 0.05])
-    both, paired = np.mean(rejected, axis=0)
-    assert 0.035 <= both <= 0.065
-    assert paired >= paired_at_least
+        samples = map(advantage("d_prime", said_old, studied, own).first, paired_at_least)
+        rejected.append([[over_people_and_faces(each).p, paired_t(each.values).p] for each in samples])
+    both, paired = np.mean(np.less(rejected, 0.05), axis=0).T
+    assert ((both >= 0.035) & (both <= 0.065)).all()
+    assert (paired >= [*paired_at_least.values()]).all()
