@@ -82,7 +82,7 @@ def _by_person(data: Dataset) -> pd.Series:
 def rating_scores(data: Dataset) -> dict[Any, pd.DataFrame]:
     """Faces x raters, by observer group, face group and question."""
     answered = data.shared(_by_person).dropna().groupby(_RATED)
-    return {key: rows.droplevel(_RATED).unstack().sort_index(axis=1) for key, rows in answered}
+    return {key: rows.droplevel([*_RATED]).unstack().sort_index(axis=1) for key, rows in answered}
 
 
 def shared_out(data: Dataset) -> set[Any]:

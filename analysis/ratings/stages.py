@@ -29,12 +29,12 @@ def stages(data: Dataset) -> list[Result]:
     structure = [
         attempt("Structure of ratings and performance", components_stage, data),
         attempt("Canonical correlation", canonical_stage, data),
-        *network_stages(data),
     ]
     return [
         *noting_pooled(means, data, "rating", "recognition"),
         *(if_possible(lambda: _by_cell(data)) or ()),
         *noting_pooled(structure, data, "rating", "recognition"),
+        *network_stages(data),
     ]
 
 

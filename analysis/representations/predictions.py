@@ -140,7 +140,7 @@ def recognition(
     session = np.zeros(shape[1:], int)
     session[person, face] = sessions[trials.index]
     image, learned = pd.MultiIndex.from_frame(every.loc[every["studied"], ["face", "studied_as"]]).factorize()
-    lists = np.zeros((sessions.max() + 1, len(learned)))
+    lists = np.zeros((sessions.nunique(), len(learned)))
     lists[sessions[every["studied"]], image] = 1
     for group, members, images in _groups(groups, trials["image"].iloc[0]):
         within, faces = distances.between(images, images), np.arange(len(images))[None]

@@ -115,8 +115,8 @@ def _rows_of(table: pd.DataFrame, face_set: FaceSet, images: Sequence[Image]) ->
         kinds = table["expression"].map(labels.expression) if "expression" in table else "neutral"
         known = {*face_set.manifest["face"]}
         spelling = {without_zeros(fold(face)): face for face in known}  # a spreadsheet turns 007 into 7
-        faces = table["face"].map(
-            lambda face: face if face in known else spelling.get(without_zeros(fold(face)), face)
+        faces = table["face"].replace(
+            {face: spelling.get(without_zeros(fold(face)), face) for face in {*table["face"]} - known}
         )
         column, keys = "face", faces + " (" + kinds + ")"
         wanted = [f"{face} ({label})" for face, label in images]

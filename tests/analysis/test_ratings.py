@@ -234,6 +234,8 @@ def test_the_network_appears_with_ratings_or_when_asked(study, report):
 
     unrated = replace(study, trials={"recognition": study.trials["recognition"]})
     assert len(shown(report)) == 4
+    twice = replace(study, factors={"rating": {"visit": ("one", "two")}}, options=choosing(resamples=0))
+    assert ["pool" in said([each]) for each in network_stages(twice)] == [True, True, False, False]
     assert not shown(sections(unrated))
     assert not network_stages(replace(study, options=AnalysisOptions(network=NetworkOptions(include=False))))
     (lacking,) = network_stages(replace(unrated, face_sets={}, options=WITH_NETWORK))
