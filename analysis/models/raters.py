@@ -33,4 +33,4 @@ def reliability_of_means(scores: np.ndarray) -> float:
     rated = np.isfinite(scores)
     if (alpha := if_possible(lambda: cronbach_alpha(scores))) is None:
         return np.nan
-    return spearman_brown(alpha, rated[rated.any(axis=1)][:, rated.sum(axis=0) > 1].mean())
+    return spearman_brown(alpha, rated[rated.any(axis=1)][:, rated.sum(axis=0) > 1].mean().item())

@@ -52,9 +52,6 @@ class Tally:
         faces = np.array([seen[:, members].sum(axis=1) for members in (first, ~first)[:groups]])
         return cls(counts.reshape(-1, size + 1)[:, :-1].reshape(-1, groups, 2, points), places, faces)
 
-    def first(self, people: int | None) -> Self:
-        return type(self)(self.counts[:people], self.places[:people], self.faces)
-
 
 def observed_area(tally: Tally) -> Measured:
     """Each person's area under their observed ROC, which has no bias however few the trials.

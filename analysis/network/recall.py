@@ -1,6 +1,6 @@
 """How well the network recalls each face, and how that goes with people's judgements of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -67,16 +67,19 @@ def _available(histories: Histories, data: Dataset) -> dict[str, tuple[int, int]
     return {name: span for name, span in every.items() if span is None or span[1] <= histories.rank}
 
 
-def _beyond_rank(histories: Histories, data: Dataset) -> list[str]:
-    return [
-        (
-            f"Simulation {name} was not computed. It takes eigenvectors {span[0]}–{span[1]}, and a "
-            f"history of {mix(histories.sizes)} faces has {histories.rank}. "
-            f"Add faces, or lower range_{name.lower()}."
-        )
-        for name, span in simulations(data.options.network).items()
-        if span and name not in _available(histories, data)
-    ]
+def _beyond_rank(served: Served, data: Dataset) -> Iterator[str]:
+    """A note for each simulation that some history is too small for."""
+    for name, span in simulations(data.options.network).items():
+        small = {sample.observers: each.rank for sample, each in served if span and span[1] > each.rank}
+        if span and small:
+            whose = f" for {listing(small)} observers" * any(
+                each.observers not in small for each, _ in served
+            )
+            yield (
+                f"Simulation {name} was not computed{whose}. It takes eigenvectors {span[0]}–{span[1]}, and "
+                f"the face set allows a history with only {max(small.values())}. Add faces, or lower "
+                f"range_{name.lower()}."
+            )
 
 
 def recall_stage(title: str, data: Dataset) -> Result:
@@ -85,7 +88,7 @@ def recall_stage(title: str, data: Dataset) -> Result:
     for sample, histories in served:
         cosines = {name: histories.cosines(span) for name, span in _available(histories, data).items()}
         if sample.own:
-            notes += shrinkage(histories.pool, sample.group, options) + _beyond_rank(histories, data)
+            notes += shrinkage(histories.pool, sample.group, options)
             columns = {f"cosine_{name.lower()}": each for name, each in cosines.items()}
             keys = {"observer_group": sample.observers, "majority": sample.group}
             faces.append((keys, histories.table().assign(**columns).reset_index()))
@@ -114,7 +117,7 @@ def recall_stage(title: str, data: Dataset) -> Result:
         _recall_finding(sample, Correlation(row["r"], row["n"]), sizes[sample]) for sample, row in related
     ]
     details = Recalled(shown, sliding, example.sizes, _examples(example, data))
-    cautions = [*dict.fromkeys(notes)]
+    cautions = [*dict.fromkeys(notes), *_beyond_rank(served, data)]
     return Result(title, tables, findings, cautions, choices=[choice], drawing="recall", details=details)
 
 
@@ -172,7 +175,6 @@ def _examples(histories: Histories, data: Dataset) -> dict[str, dict[str, np.nda
 def cosine_stage(title: str, data: Dataset) -> Result:
     served = _served(rated_tables(data), data)
     solutions, lacking = [], {}
-    notes = [note for _, histories in served for note in _beyond_rank(histories, data)]
     for name, span in simulations(data.options.network).items():
         for sample, histories in served:
             if name in _available(histories, data):
@@ -190,7 +192,7 @@ def cosine_stage(title: str, data: Dataset) -> Result:
         title,
         solution_tables(solutions, "network_pca"),
         [*lacking.values(), *shared_findings(solutions)],
-        list(dict.fromkeys(notes)),
+        [*_beyond_rank(served, data)],
         drawing="cosine" if founded else WITHHELD,
         details=(Solved(founded, None, data.simulated), closest),
     )

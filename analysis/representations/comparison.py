@@ -75,9 +75,8 @@ class Comparison:
         ends = ", ".join(interval_end(end).replace("0.", ".", 1) for end in test.ci)
         low, high = self.agreement.ceilings
         several = ", corrected for the number of representations" * (len(self.names) > 1)
-        numbers = (
-            f"r = {bounded(test.difference)}, 95% CI [{ends}], {p_value(self.adjusted[leading])}{several}"
-        )
+        numbers = f"r = {bounded(test.difference)} with the prediction, 95% CI [{ends}], "
+        numbers += p_value(self.adjusted[leading]) + several
         numbers += f"; noise ceiling {bounded(low)} to {bounded(high)}" * bool(np.isfinite(low))
         claim = Claim(
             opening,

@@ -71,12 +71,14 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
     packed = _packings(data, task, names, between)
     # Where the same faces were rated for similarity, that stage has said it.
     said = task == "naming" and data.face_sets.get("similarity") is data.face_sets[task]
-    choice = (
-        f"The images were represented as {joined(names)}, and compared by Euclidean distance. "
-        f"{_PREDICTED[task]} Correlations were taken within face groups, on upright trials, and averaged "
-        f"over people. They were tested over people and {RESAMPLES} bootstrap samples of faces (Schütt et "
-        "al., 2023), with Holm's (1979) correction. Noise ceilings are those of Nili et al. (2014)."
-    )
+    choices = [
+        f"The images were represented as {joined(names)}, and compared by Euclidean distance.",
+        _PREDICTED[task],
+        "Correlations with the representations' predictions were taken within face groups, on upright "
+        f"trials, and averaged over people. They were tested over people and {RESAMPLES} bootstrap samples "
+        "of faces (Schütt et al., 2023), with Holm's (1979) correction. Noise ceilings are those of Nili et "
+        "al. (2014).",
+    ]
     tables = filled(
         model_comparison=rows,
         model_differences=differences,
@@ -84,7 +86,7 @@ def comparison_stage(title: str, data: Dataset, task: str) -> Result:
     )
     sentences = [each.text for each in findings if each.verdict != Verdict.NO_BASIS]
     result = Result(
-        title, tables, findings, cautions, sentences, [choice], drawing="models", details=data.simulated
+        title, tables, findings, cautions, sentences, choices, drawing="models", details=data.simulated
     )
     (result,) = noting_pooled([result], replace(data, factors={task: _pooled(data, task, every)}), task)
     # What the images are like rests on no trials.
