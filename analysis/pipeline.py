@@ -97,15 +97,17 @@ def analyse_batch(
         return [_named(each, run) for run in some for each in run_stages(datasets[run.samples], [run.task])]
 
     def whole_batch() -> tuple[list[Result], Result, dict[str, pd.DataFrame]]:
+        if meanwhile:
+            meanwhile()
         return [across_tasks(batch, used)] if used else [], participants(batch), _tidy_trials(batch)
 
     for run in chain(*families.values()):
         task_named(run.task).module("analysis")  # imported once, and not by each copy
-    jobs: list[Callable[[], Any]] = [whole_batch, *(partial(stages, some) for some in families.values())]
+    jobs: list[Callable[[], Any]] = [*(partial(stages, some) for some in families.values()), whole_batch]
     # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
     with workers(scheduler), threadpool_limits(1):
-        (across, people, trials), *done = (
-            side_by_side([*jobs, meanwhile])[:-1] if meanwhile and not scheduler else [job() for job in jobs]
+        *done, (across, people, trials) = (
+            side_by_side(jobs) if meanwhile and not scheduler else [job() for job in jobs]
         )
     factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
     return Analysis(batch, [*chain(*done, across)], people, provenance(batch), trials, factors)

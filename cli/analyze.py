@@ -114,7 +114,7 @@ def _tell_problems(batch: "Batch") -> None:
 
 
 def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The other program's files.")],
     map_: Annotated[
         str | None,
         typer.Option(

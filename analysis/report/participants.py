@@ -28,7 +28,8 @@ def participants_section(result: Result, batch: Batch) -> Section:
             )
         )
     if "exclusions" in tables:
-        blocks.append(Table(tables["exclusions"], "The main results with and without exclusions."))
+        caption = "The main results with and without exclusions."
+        blocks.append(Table(tables["exclusions"], caption, folded=len(tables["exclusions"]) > 8))
     elif any(each.exclusion in BY_CHOICE or (each.flags and not each.reason) for each in batch.statuses):
         why = "every session is flagged, or there is no own-group test"
         blocks.append(Text(f"The results cannot be shown both ways: {why}."))

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from ...findings import Finding, Verdict
@@ -149,7 +150,7 @@ def opening_findings(parts: Sequence[Part]) -> list[Finding]:
     later = sorted(
         (question for part in parts for question in _worth_adding(part)), key=lambda each: _rank(each[0])
     )
-    first = firsts[0][:MOST_IN_OPENING] if firsts else []
+    first = _in_turn(firsts[0])[:MOST_IN_OPENING] if firsts else []
     rest: list[Finding] = []
     for question in [*firsts[1:], *later]:
         if len(first) + len(rest) + len(question) <= MOST_IN_OPENING:
@@ -157,6 +158,12 @@ def opening_findings(parts: Sequence[Part]) -> list[Finding]:
     effects = [each for part in parts for question in part.questions for each in question if each.factor]
     rest += [each for each in effects if reliable(each) and not _among(each, [*first, *rest])]
     return [*first, *sorted(rest, key=lambda each: not reliable(each))][:MOST_IN_OPENING]
+
+
+def _in_turn(findings: Sequence[Finding]) -> list[Finding]:
+    """One of each observer group, and then the next of each, so that no group is crowded out."""
+    turns: dict[str, Iterator[int]] = defaultdict(count)
+    return sorted(findings, key=lambda each: next(turns[each.observer_group]))
 
 
 def reliable(finding: Finding) -> bool:

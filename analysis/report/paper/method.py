@@ -30,6 +30,7 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
     left_out = people.exclusion_rules(rules, any(status.design for status in batch.included))
     analysis = [
         f"Data were analysed with facespace {version('facespace')}.",
+        "Tests were two-sided, at α = .05, unless stated otherwise.",
         *(
             [f"The rule was that a session is left out if {in_series(left_out, 'or if')}."]
             if left_out

@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from facespace.analysis.findings import Finding, Verdict
+from facespace.analysis.report import models
 from facespace.analysis.report.blocks import Plot
 from facespace.analysis.report.face_space.shared import draw_matrix
 from facespace.analysis.report.figures import OTHER, OWN, STYLE, face_looks, legend, panels
@@ -65,6 +66,17 @@ def test_long_names_stay_on_the_figure_and_off_each_other():
         assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.get_points())
         assert [box.count_overlaps(boxes) for box in boxes] == [1] * 12
         assert not figure.legends[0].get_window_extent().count_overlaps([each.bbox for each in figure.axes])
+
+
+def test_each_observer_group_has_its_own_panels_of_the_models():
+    keys = {"observer_group": [*"XYZ"], "face_group": [*"ABCD"], "measure": ["hits", "false_alarms"]}
+    table = pd.MultiIndex.from_product(keys.values(), names=[*keys]).to_frame(index=False)
+    table = table.assign(r=table.index / 100, ci_high=1, ceiling_low=0.5, ceiling_high=0.6)
+    table = table.assign(images="neutral", predictor="gcm", representation="pixels")
+    figure = models._figure(table)
+    assert [axes.get_title()[0] for axes in figure.axes] == [*"XXYYZZ"]
+    assert [each.get_text() for each in figure.legends[0].texts] == [f"{group} faces" for group in "ABCD"]
+    assert [bars[0].get_xdata()[0] for bars in figure.axes[3].containers] == [0.09, 0.11, 0.13, 0.15]
 
 
 def test_face_groups_differ_without_colour():

@@ -63,6 +63,12 @@ def test_a_reliable_effect_of_a_factor_is_not_crowded_out():
     assert len(chosen) == 6
 
 
+def test_every_observer_group_is_in_the_opening():
+    findings = [finding(observer_group=group) for group in "AAABBBCCC"]
+    chosen = opening_findings(parts_of([stage("", *findings)]))
+    assert sorted(each.observer_group for each in chosen) == [*"AABBCC"]
+
+
 def test_a_factors_interaction_opens_and_speed_does_not():
     plain, speed = finding(), finding("factor_by_face_group", measure="rt")
     interaction = finding("factor_by_face_group")
