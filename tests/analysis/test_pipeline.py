@@ -9,14 +9,13 @@ from support_runner import record
 from facespace.analysis import analyze
 from facespace.common.errors import FacespaceError
 from facespace.data.tables import table_bytes
-from support import facespace, rows_of
+from support import edit, facespace, rows_of
 
 
 def test_analyze_gives_the_commands_tables_and_writes_nothing(study, drawn):
-    facespace("simulate", "recognition", "--n", 4, cwd=study)
-    facespace(
-        "simulate", "similarity", "--n", 3, "--group", "A", cwd=study
-    )  # which the command does side by side
+    edit(study / "study.yaml", analysis={"identification": {"resamples": 20}, "face_space": {"starts": 2}})
+    for task in "recognition", "similarity":  # which the command analyses side by side
+        facespace("simulate", task, "--n", 4, "--group", "A", cwd=study)
     before = set(study.rglob("*"))
     tables = analyze(study, simulated=True).tables
     assert set(study.rglob("*")) == before

@@ -8,6 +8,7 @@ from ...screening.load import Batch
 from ...wording import joined
 from ..blocks import Section, Text
 from ..paper.people import head_count
+from ..paper.recorded import in_sessions
 from ..paper.text import counted, styled
 
 _ROUTINE = None, Exclusion.COPY, Exclusion.KIND, Exclusion.PROTOCOL, Exclusion.NOT_TRIAL_DATA
@@ -34,8 +35,7 @@ def banners(batch: Batch) -> Iterator[str]:
         )
     elif batch.kind == "pilot":
         yield "Pilot sessions. They are not part of the study's sample."
-    shown = batch.trials.loc[batch.trials["generated_faces"] == 1, "session"]
-    if shown.isin([status.number for status in batch.included]).any():
+    if (in_sessions(batch, batch.included) & (batch.trials["generated_faces"] == 1)).any():
         yield GENERATED
 
 

@@ -14,7 +14,7 @@ from ....stimuli.faceset import FaceSet
 from ....stimuli.provenance import CREDIT_FILE, method_sentences
 from ...screening.load import Batch
 from ...wording import joined, number
-from .recorded import Procedure, Sessions
+from .recorded import Procedure, Sessions, in_sessions
 from .text import counted, gap
 
 
@@ -148,9 +148,7 @@ def visual_angle(display: Mapping[str, Any]) -> tuple[float, float] | None:
 
 def _timing(batch: Batch, synced: Sequence[int]) -> Iterator[str]:
     trials = batch.trials
-    whole = trials["session"].isin([status.number for status in batch.included]) & (
-        trials["interrupted"] != 1
-    )
+    whole = in_sessions(batch, batch.included) & (trials["interrupted"] != 1)
     # A trial with several questions has a row for each.
     shown = trials.loc[whole, ["session", "onset", "duration", "planned_duration", "dropped_frames"]]
     shown = shown.drop_duplicates(["session", "onset"])

@@ -13,7 +13,7 @@ from ...screening.load import Batch
 from ...wording import joined
 from ..blocks import Section, Text
 from . import materials, people, procedure
-from .recorded import Procedure, Sessions, by_protocol
+from .recorded import Procedure, Sessions, by_protocol, in_sessions
 from .text import gap, paragraphs
 
 
@@ -22,7 +22,7 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
         return Section("Method")
     recorded = recorded or by_protocol(batch)
     procedures = [each.procedure for each in recorded if each.procedure]
-    included = batch.trials["session"].isin([status.number for status in batch.included])
+    included = in_sessions(batch, batch.included)
     face_groups = {group for column in SHOWN_GROUPS for group in batch.trials.loc[included, column].unique()}
     observer_groups = sorted({status.observer_group for status in batch.included})
     unrecorded = [materials.unrecorded_stimuli(each) for each in recorded if not each.procedure]

@@ -11,6 +11,7 @@ from ....protocols.study import QualityRules
 from ...screening.delays import in_units
 from ...screening.load import Batch
 from ...wording import joined, number
+from .recorded import in_sessions
 from .text import counted, gap, span
 
 _NOT_PARTICIPANTS = (
@@ -105,9 +106,7 @@ def _left_out(batch: Batch) -> Iterator[str]:
 def _interruptions(batch: Batch) -> Iterator[str]:
     if resumed := sum(any(event["event"] == "resume" for event in each.events) for each in batch.included):
         yield f"Of the sessions that were kept, {resumed} had been stopped and resumed."
-    trials = batch.trials
-    kept = trials["session"].isin([status.number for status in batch.included])
-    if cut := int((kept & (trials["interrupted"] == 1)).sum()):
+    if cut := int((in_sessions(batch, batch.included) & (batch.trials["interrupted"] == 1)).sum()):
         yield (
             f"Pauses and stops cut short {counted(cut, 'trial')}, which {'were' if cut > 1 else 'was'} not "
             f"analysed."

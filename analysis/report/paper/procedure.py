@@ -12,7 +12,7 @@ from ...screening.pooling import is_amended
 from ...wording import joined
 from ..layout.papers import PAPERS, following
 from .people import head_count
-from .recorded import Procedure, Sessions
+from .recorded import Procedure, Sessions, in_sessions
 from .text import counted, gap, span
 
 
@@ -59,8 +59,7 @@ def as_run(sessions: Sessions) -> Iterator[str]:
     if delays := sorted(status.delay for status in statuses if math.isfinite(status.delay)):
         ends = " to ".join(dict.fromkeys(map(in_units, (delays[0], delays[-1]))))
         yield f"As measured, the test began {ends} after the last face was learned."
-    rows = sessions.batch.trials
-    onsets = rows.loc[rows["session"].isin([status.number for status in statuses]), ["session", "onset"]]
+    onsets = sessions.batch.trials.loc[in_sessions(sessions.batch, statuses), ["session", "onset"]]
     if sessions.procedure and math.isfinite(length := onsets.groupby("session")["onset"].max().median()):
         yield f"The median session took {in_units(length)} up to its last trial."
 

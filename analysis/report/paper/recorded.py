@@ -74,6 +74,11 @@ class Sessions:
         return None
 
 
+def in_sessions(batch: Batch, statuses: Sequence[SessionStatus]) -> pd.Series:
+    """Which of the batch's rows are from these sessions."""
+    return batch.trials["session"].isin([status.number for status in statuses])
+
+
 def by_protocol(batch: Batch) -> list[Sessions]:
     groups = grouped(batch.included, lambda status: (status.protocol, status.sample))
     groups.sort(key=lambda some: (list(all_tasks()).index(some[0].task), some[0].protocol, some[0].sample))

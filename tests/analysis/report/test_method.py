@@ -3,6 +3,7 @@
 import json
 import math
 from itertools import dropwhile
+from types import SimpleNamespace
 from typing import get_args
 
 import docx
@@ -15,7 +16,7 @@ from support_runner import Sitter, crash_at, record, register, run
 from facespace.analysis.report.blocks import Section, Table, Text
 from facespace.analysis.report.paper.materials import visual_angle
 from facespace.analysis.report.paper.method import method_section
-from facespace.analysis.report.paper.people import exclusion_rules
+from facespace.analysis.report.paper.people import exclusion_rules, head_count
 from facespace.analysis.report.paper.text import styled
 from facespace.analysis.report.paper.word import word_file
 from facespace.analysis.screening.load import load_batch
@@ -63,10 +64,10 @@ PROCEDURES = {
 def test_the_procedure_is_the_one_that_was_run(study, protocol):
     changes, *sentences = PROCEDURES[protocol]
     edit(study / "protocols" / f"{protocol}.yaml", **changes)
-    record(study, protocol), record(study, protocol), record(study, protocol, group="B")
+    record(study, protocol)
     edit(study / "protocols" / f"{protocol}.yaml", blank=60)  # the record holds, and not today's file
     text = method(study)["Procedure"]
-    assert "had 3 participants (2 in observer group A and 1 in observer group B)" in text
+    assert "had 1 participant of observer group A" in text
     assert [sentence for sentence in sentences if sentence not in text] == []
 
 
@@ -135,6 +136,14 @@ def test_a_window_gives_a_visual_angle_only_if_one_was_asked_for():
     assert visual_angle(window) is None
     across, down = visual_angle(window | {"face_degrees": 8})
     assert (math.tan(math.radians(across / 2)) / math.tan(math.radians(4)), down) == pytest.approx((0.75, 8))
+
+
+def test_people_are_counted_once_in_each_observer_group():
+    sessions = [
+        SimpleNamespace(participant=who, observer_group=group)
+        for who, group in zip("1123", "AAAB", strict=True)
+    ]
+    assert head_count(sessions) == "3 participants (2 in observer group A and 1 in observer group B)"
 
 
 def test_every_check_has_its_words():
