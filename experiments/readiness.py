@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from ..common.errors import FacespaceError
+from ..common.forks import side_by_side
 from ..data.recording.local_backup import backup_folder
 from ..data.recording.safe_writes import check_writable
 from ..protocols.display import Display, on_this_booth
@@ -52,15 +54,12 @@ def check_study(
     study: Study, names: Sequence[str] | None = None, screen: Size | None = None, windowed: bool = False
 ) -> Readiness:
     """Of the named protocols or all, with this booth's settings, on its screen or one of a stated size."""
-    found, booth = Readiness(), None
+    found = Readiness()
     with found.noting():
         study_observer(study)
     for folder in study.data / "real", backup_folder(study.data / "real"):
         with found.noting():  # a session would make the folder, and a check leaves nothing behind
             check_writable(next((up for up in (folder, *folder.parents) if up.exists()), folder), 2**20)
-    with found.noting():
-        booth = _booth(study, screen, windowed)
-        found.screen = booth.words
     course, setups, settings = None, [], study.settings
     with found.noting():
         course = Course.load(study)
@@ -74,17 +73,32 @@ def check_study(
             else:
                 setup = Setup.load(study, name)
             setups.append(setup)
-            setup.faces.check()
-            found.summaries[name] = f"{setup.summary()}. {_round(setup)}"
-            found.cautions += setup.cautions()
-            if booth:
-                with found.noting(f"{name}: "):
-                    _check_fit(setup, booth)
-            if course or name not in inside:  # or its design is not known
-                setup.check_real()
+
+    def check_sessions() -> None:
+        booth = None
+        with found.noting():
+            booth = _booth(study, screen, windowed)
+            found.screen = booth.words
+        for setup in setups:
+            with found.noting():
+                found.summaries[setup.name] = f"{setup.summary()}. {_round(setup)}"
+                found.cautions += setup.cautions()
+                if booth:
+                    with found.noting(f"{setup.name}: "):
+                        _check_fit(setup, booth)
+                if course or setup.name not in inside:  # or its design is not known
+                    setup.check_real()
+
+    # Decoding every image takes as long as all the rest.
+    damage, _ = side_by_side([partial(_image_problems, setups), check_sessions])
+    found.problems = [*damage, *(each for each in found.problems if not each.endswith(damage))]
     found.summaries |= {visit: course.summary(visit) for visit in visits} if course else {}
     found.cautions += shared_face_cautions(setups)
     return found
+
+
+def _image_problems(setups: Sequence[Setup]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(problem for setup in setups for problem in setup.faces.problems()))
 
 
 def _round(setup: Setup) -> str:
