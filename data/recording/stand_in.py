@@ -13,7 +13,7 @@ from ...protocols.study import Study
 from ..columns import Kind
 from . import safe_writes
 from .local_backup import backups, belongs_elsewhere, discard, mark_origin, restore, spool
-from .session import Session, holding, lock, sessions_in
+from .session import Session, event_line, holding, lock, sessions_in
 
 _STAND_INS = "stand-ins"
 
@@ -66,10 +66,18 @@ def _give(copies: list[Session], folder: Path) -> bool:
     known = [(copy, session) for copy, session in pairs if session.file(".json").exists()]
     if not known or any(belongs_elsewhere(*pair) for pair in known):
         return False
-    restored = []
+    restored, missed = [], _missed_corrections(known)
     for copy, session in pairs:
         with holding(lock(folder, session.id), timeout=0):
             if (copy, session) not in known and copy.file(".json").exists():
+                safe_writes.add_lines(session.file(".jsonl"), missed)
                 safe_writes.create(session.file(".json"), copy.file(".json").read_bytes())
             restored.append(restore(copy, session))
     return all(restored)
+
+
+def _missed_corrections(known: list[tuple[Session, Session]]) -> list[bytes]:
+    """Those that another computer made to the visit meanwhile, which hold for its later sessions too."""
+    copy, session = max(known, key=lambda pair: [str(event.get("time")) for event in pair[0].events[-1:]])
+    missed = (each for each in session.events if each["event"] == "correction" and each not in copy.events)
+    return [event_line(**event) for event in missed]

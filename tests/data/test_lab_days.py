@@ -2,8 +2,14 @@
 
 import pytest
 from lab_days import live_through
+from visit_days import live_through_visits
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_nothing_is_lost_left_behind_or_pooled_unasked(tmp_path, seed):
     assert len(live_through(tmp_path, seed, steps=12)) == 12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_persons_visits_end_whole_whatever_happens(tmp_path, seed):
+    assert live_through_visits(tmp_path, seed)
