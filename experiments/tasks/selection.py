@@ -1,8 +1,9 @@
 """Which of a set's faces a protocol uses, and which picture of each."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
 from ...common.errors import FacespaceError, listing
@@ -13,6 +14,8 @@ from ...protocols.tasks.declaration import Row
 from ...stimuli import labels
 from ..steps import Picture
 from .counterbalancing import Assignment, shuffled
+
+Kinds = dict[str, tuple[str, str, bool]]  # each face's group and sex, and whether it is an average
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,23 @@ def select_cells(
     Each of a cell's `parts`, such as its old and its new faces, must divide evenly among the within cells.
     """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
+    kinds = _kinds(faces)
     cells = {
-        f"{group} {sex}".strip(): shuffled(
-            sorted(_candidates(faces, group, [sex] if sex else [])),
-            stream(assignment.seed, "faces", assignment.first_name(group), sex),
+        f"{group} {sex}".strip(): _in_drawn_order(
+            frozenset(_candidates(kinds, group, [sex] if sex else [])),
+            assignment.seed,
+            assignment.first_name(group),
+            sex,
         )
         for group in assignment.groups
         for sex in sexes or [""]
     }
-    return _select(protocol, faces, assignment, cells, count, "faces_per_cell", parts)
+    return _select(protocol, kinds, assignment, cells, count, "faces_per_cell", parts)
+
+
+@lru_cache(256)  # a study with visits makes hundreds of plans before a session begins
+def _in_drawn_order(faces: frozenset[str], seed: int, group: str, sex: str) -> Sequence[str]:
+    return tuple(shuffled(sorted(faces), stream(seed, "faces", group, sex)))
 
 
 def select_groups(
@@ -65,13 +76,14 @@ def select_groups(
     Unless it is the faces that are `dealt` to the within cells, they need not divide evenly.
     """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
-    cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
+    kinds = _kinds(faces)
+    cells = {group: _candidates(kinds, group, sexes) for group in assignment.groups}
     selection = _select(
-        protocol, faces, assignment, cells, protocol.faces_per_group, "faces_per_group", int(dealt)
+        protocol, kinds, assignment, cells, protocol.faces_per_group, "faces_per_group", int(dealt)
     )
     if not protocol.averages:
         return selection
-    averages = {group: _candidates(faces, group, sexes, average=True) for group in cells}
+    averages = {group: _candidates(kinds, group, sexes, average=True) for group in cells}
     for group, found in averages.items():
         if len(found) != 1:
             raise FacespaceError(
@@ -83,29 +95,36 @@ def select_groups(
     return Selection(with_averages, selection.spare, selection.group)
 
 
-def _candidates(faces: pd.DataFrame, group: str, sexes: list[str], average: bool = False) -> list[str]:
-    fits = (faces["group"].to_numpy() == group) & (faces["average"].to_numpy() == average)
-    if sexes:
-        fits &= np.isin(faces["sex"].to_numpy(), sexes)
-    return faces.index[fits].tolist()
+def _kinds(faces: pd.DataFrame) -> Kinds:
+    columns = (faces[column].tolist() for column in ("group", "sex", "average"))
+    return dict(zip(faces.index.tolist(), zip(*columns, strict=True), strict=True))
+
+
+def _candidates(kinds: Kinds, group: str, sexes: list[str], average: bool = False) -> list[str]:
+    return [
+        face
+        for face, (its_group, sex, is_average) in kinds.items()
+        if its_group == group and is_average == average and (sex in sexes or not sexes)
+    ]
 
 
 def _select(
     protocol: Protocol,
-    faces: pd.DataFrame,
+    kinds: Kinds,
     assignment: Assignment,
-    cells: dict[str, list[str]],
+    cells: Mapping[str, Sequence[str]],
     count: int,
     key: str,
     parts: int,
 ) -> Selection:
+    group = {face: kind[0] for face, kind in kinds.items()}
     listed, unusable = set(protocol.faces), assignment.met | assignment.lacking
-    cells = {name: [face for face in cell if face not in unusable] for name, cell in cells.items()}
+    usable = {name: [face for face in cell if face not in unusable] for name, cell in cells.items()}
     used = {
-        name: [f for f in cell if f in listed] if listed else cell[:count] for name, cell in cells.items()
+        name: [f for f in cell if f in listed] if listed else cell[:count] for name, cell in usable.items()
     }
     taken = {face for cell in used.values() for face in cell}
-    most = min(len(cell) for cell in (used if listed else cells).values())
+    most = min(len(cell) for cell in (used if listed else usable).values())
     _check_balance(protocol, key, count, parts, most)
     if odd := [f"{len(cell)} in '{name}'" for name, cell in used.items() if len(cell) != count]:
         step = max(parts * len(cells_of(protocol.within)), 1)
@@ -114,7 +133,7 @@ def _select(
         raise FacespaceError(
             f"{key} is {count}, but {source} {listing(odd)}.{_left_out(protocol, assignment)} "
             f"{f'Change {key}' if listed else lower}, add faces, "
-            f"or change sexes. The set's groups are {listing(faces['group'].unique())}, "
+            f"or change sexes. The set's groups are {listing(dict.fromkeys(group.values()))}, "
             "and face_groups in study.yaml says which are used."
         )
     if unused := sorted(listed - taken):
@@ -124,10 +143,9 @@ def _select(
         )
     spare = sorted(
         (turn, place, face)
-        for place, cell in enumerate(cells.values())
+        for place, cell in enumerate(usable.values())
         for turn, face in enumerate(face for face in cell if face not in taken)
     )
-    group = dict(zip(faces.index.tolist(), faces["group"].tolist(), strict=True))
     return Selection([*used.values()], [face for *_, face in spare], group)
 
 

@@ -5,9 +5,15 @@ import time
 
 import pytest
 from support_participant import Participant, make_quick
+from support_runner import small_study
 
 from facespace.experiments.display.layout import pause_page
 from support import COMMAND, edit, wait_for
+
+
+@pytest.fixture
+def study(tmp_path):
+    return small_study(tmp_path / "my study")
 
 
 @pytest.fixture

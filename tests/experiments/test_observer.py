@@ -18,6 +18,8 @@ from facespace.analysis.models.pca import congruence, principal_components
 from facespace.analysis.models.signal_detection import signal_detection
 from facespace.analysis.stats.basic import cronbach_alpha
 from facespace.common.errors import FacespaceError
+from facespace.common.seeds import stream
+from facespace.experiments.simulation import image_traits
 from facespace.experiments.simulation.latent_faces import RESPONDERS, LatentFaces
 from facespace.experiments.steps import Trial
 from facespace.experiments.tasks import plan, script
@@ -27,9 +29,9 @@ from facespace.protocols.simulation_parameters import OBSERVER_FILE, load_observ
 from facespace.protocols.tasks.base import Practice
 from facespace.protocols.tasks.rating import Question
 from facespace.stimuli.faceset import FaceSet
-from facespace.stimuli.synthetic.generate import generate_sets
 
 PARAMETERS = load_observer()
+PROTOCOLS = ("recognition", "typicality", "familiarity", "memorability", "similarity", "naming")
 SEEDS = range(20)
 protocol_named = cache(shipped_protocol)
 
@@ -49,14 +51,23 @@ def plan_for(protocol, faces, slot=0, groups="AB"):
 
 
 @pytest.fixture(scope="module")
-def sample(tmp_path_factory):
+def sample(full_study):
     """Gives the population, and the last phase of `people` sessions of a shipped protocol."""
-    folder = tmp_path_factory.mktemp("stimuli")
-    generate_sets(folder, ("A", "B"), 1)
-    face_set = cache(lambda name: FaceSet.load(folder / name))
-    population = cache(
-        lambda name, seed: LatentFaces.from_images(face_set(name), PARAMETERS, "default", seed)
-    )
+    face_set = cache(lambda name: FaceSet.load(full_study.stimuli / name))
+
+    @cache
+    def seen(name):
+        faces = face_set(name).faces.sort_index()
+        vectors = image_traits.face_vectors(face_set(name), faces.index, None)
+        return faces, vectors, image_traits.reconstruction_errors(vectors)
+
+    @cache
+    def population(name, seed):
+        """As `from_images` gives it, without reading them again for each seed."""
+        faces, vectors, errors = seen(name)
+        return LatentFaces.from_vectors(
+            faces, vectors, PARAMETERS, "default", stream(seed, "population"), errors
+        )
 
     @cache
     def planned(name, people):
@@ -66,22 +77,8 @@ def sample(tmp_path_factory):
 
     def simulate(name, people, seed, own="A"):
         protocol, (plans, table) = protocol_named(name), planned(name, people)
-        truth, rng = (
-            population(protocol.stimuli, seed),
-            np.random.default_rng(
-                [
-                    seed,
-                    [
-                        "recognition",
-                        "typicality",
-                        "familiarity",
-                        "memorability",
-                        "similarity",
-                        "naming",
-                    ].index(name),
-                ]
-            ),
-        )
+        truth = population(protocol.stimuli, seed)
+        rng = np.random.default_rng([seed, PROTOCOLS.index(name)])
         responses = [each for rows in plans for each in truth.answer(protocol, rows, own, rng).responses]
         return truth, table.assign(response=responses).dropna(subset="response")
 

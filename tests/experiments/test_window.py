@@ -6,15 +6,16 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 from PIL import Image
-from support_participant import QUICK, Participant, make_quick
+from support_participant import Participant, make_quick
+from support_runner import small_study
 
 from facespace.experiments.steps import View
 from support import COMMAND, Record, edit, facespace, rows_of, wait_for
 
 
 @pytest.fixture
-def study(study):
-    make_quick(study)
+def study(tmp_path):
+    make_quick(study := small_study(tmp_path / "my study"))
     return study
 
 
@@ -57,8 +58,9 @@ def test_london_photographs_from_keys_to_d_prime_across_a_kill(desk, study, refe
         assert table[group]["participant"] == "007"
 
 
-@pytest.mark.parametrize("protocol", QUICK)
+@pytest.mark.parametrize("protocol", ["memorability", "similarity", "naming"])
 def test_each_task_killed_and_resumed_holds_what_was_sent(desk, study, protocol):
+    """test_templates.py does so for recognition, and test_lineup_window.py for choice and matching."""
     person = seat(desk, study, protocol)
     answers = person.rng.randint(2, 5)
     person.play_and_kill(stop=lambda: len(person.sent) >= answers)

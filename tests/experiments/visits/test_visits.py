@@ -25,7 +25,7 @@ def calendar(monkeypatch):
 
 @pytest.fixture
 def training(tmp_path):
-    test = "recognition", {"consent": CONSENT, "debrief": "It was about training."}
+    test = "recognition", {"list_pairs": 1, "consent": CONSENT, "debrief": "It was about training."}
     groups = {"between": {"feedback": {"brief": {}, "long": {"feedback_duration": 2}}}, "faces_per_group": 2}
     return study_with_visits(
         tmp_path / "study",
