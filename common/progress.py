@@ -21,11 +21,12 @@ _for_console = False
 def with_progress(items: Iterable[T], label: str, total: int) -> Iterable[T]:
     if _for_console:
         return _as_lines(items, label, total)
+    if not (sys.stderr and sys.stderr.isatty()):  # a program with only a window has none
+        return items
     from rich.console import Console
     from rich.progress import track
 
-    console = Console(stderr=True)
-    return track(items, label, total, console=console, transient=True) if console.is_terminal else items
+    return track(items, label, total, console=Console(stderr=True), transient=True)
 
 
 def obey_console() -> None:

@@ -49,7 +49,7 @@ class Comparison:
                 "people": int(self.agreement.people.sum()),
                 "faces": self.agreement.faces,
                 "r": test.difference,
-                **_inference(test, self.adjusted[model]),
+                **_inference(test, self.adjusted[model], limit=1),
                 "ceiling_low": low,
                 "ceiling_high": high,
                 "rank": self.ranking.index(model) + 1,
@@ -59,7 +59,7 @@ class Comparison:
     def difference_rows(self) -> Iterator[dict[str, Any]]:
         for (first, second), (test, p) in self.differences.items():
             names = {"representation": self.names[first], "minus_representation": self.names[second]}
-            yield names | {"difference": test.difference} | _inference(test, p)
+            yield names | {"difference": test.difference} | _inference(test, p, limit=2)
 
     def finding(self, observer_group: str, images: str) -> Finding:
         """About the best representation that reliably predicts the answers, or else any that is reliable."""
@@ -72,7 +72,7 @@ class Comparison:
         reliable = [model for model in self.ranking if self.adjusted[model] < ALPHA]
         leading = (reliable or [model for model in self.ranking if np.isfinite(self.adjusted[model])])[0]
         test, name, words = self.tests[leading], f"'{self.names[leading]}'", self.question.words
-        ends = ", ".join(interval_end(end).replace("0.", ".", 1) for end in test.ci)
+        ends = ", ".join(interval_end(end).replace("0.", ".", 1) for end in _interval(test, 1))
         low, high = self.agreement.ceilings
         several = ", corrected for the number of representations" * (len(self.names) > 1)
         numbers = f"r = {bounded(test.difference)} with the prediction, 95% CI [{ends}], "
@@ -87,7 +87,11 @@ class Comparison:
             "",
         )
         return tested(
-            "model_prediction", Estimate(test.difference, test.ci, self.adjusted[leading]), claim, 1, **about
+            "model_prediction",
+            Estimate(test.difference, _interval(test, 1), self.adjusted[leading]),
+            claim,
+            1,
+            **about,
         )
 
     def _rivals(self, leading: int) -> str:
@@ -103,6 +107,12 @@ class Comparison:
         )
 
 
-def _inference(test: TTest, adjusted: float) -> dict[str, float]:
-    low, high = test.ci
+def _interval(test: TTest, limit: float) -> tuple[float, float]:
+    """With few people or faces, a t interval reaches past what a correlation can be."""
+    low, high = np.clip(test.ci, -limit, limit).tolist()
+    return low, high
+
+
+def _inference(test: TTest, adjusted: float, limit: float) -> dict[str, float]:
+    low, high = _interval(test, limit)
     return {"ci_low": low, "ci_high": high, "t": test.t, "df": test.df, "p": test.p, "holm_p": adjusted}

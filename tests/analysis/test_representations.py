@@ -259,6 +259,17 @@ def test_groups_that_are_packed_alike_seldom_seem_to_differ(rng):
     assert 0.02 < np.mean([each.test.p < 0.05 for each in found]) < 0.08
 
 
+def test_the_interval_of_a_correlation_stays_within_its_range(noise, rng):
+    data = study("similarity", noise, rng, responder="random")
+    two = data.trials["similarity"].query("participant in ['SA000', 'SA001']")
+    few = two["left_face"].unique()[:12]
+    two = two[two["left_face"].isin(few) & two["right_face"].isin(few)]
+    ends = compared(replace(data, trials={"similarity": two})).tables["model_comparison"][
+        ["ci_low", "ci_high"]
+    ]
+    assert ends.abs().max(axis=None) == 1
+
+
 def test_one_person_is_no_basis(noise, rng):
     data = study("similarity", noise, rng)
     result = compared(
