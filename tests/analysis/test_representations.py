@@ -262,7 +262,7 @@ def test_groups_that_are_packed_alike_seldom_seem_to_differ(rng):
 def test_the_interval_of_a_correlation_stays_within_its_range(noise, rng):
     data = study("similarity", noise, rng, responder="random")
     two = data.trials["similarity"].query("participant in ['SA000', 'SA001']")
-    few = two["left_face"].unique()[:12]
+    few = two["left_face"].unique()[:7]
     two = two[two["left_face"].isin(few) & two["right_face"].isin(few)]
     ends = compared(replace(data, trials={"similarity": two})).tables["model_comparison"][
         ["ci_low", "ci_high"]
