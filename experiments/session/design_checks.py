@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...analysis.screening.sexes import uneven_sexes
 from ...common.errors import FacespaceError, listing
 from ...data.recording.design import faces_shown
 from ...protocols.tasks import task_named
@@ -10,7 +11,6 @@ from ...protocols.tasks.declaration import Row
 from ...stimuli import labels
 from ...stimuli.faceset import FaceSet
 
-UNEVEN_SEXES = 0.25  # the difference between two groups' shares of one sex that gets a caution
 FEW_TRIALS = 4  # in a cell, below which a person's score there says little
 
 
@@ -37,15 +37,7 @@ def check_images(protocol: Protocol, faces: FaceSet) -> None:
 
 def design_cautions(name: str, protocol: Protocol, plan: list[Row], faces: FaceSet) -> Iterator[str]:
     shown = faces.faces.loc[sorted({face for face, _, _ in faces_shown(plan, practice=False)})]
-    women = (
-        (shown["sex"] == "female")[shown["sex"] != ""].groupby(shown["group"]).agg(["sum", "size", "mean"])
-    )
-    if women["mean"].max() - women["mean"].min() > UNEVEN_SEXES:
-        counts = [f"{female} of {size} in {group}" for group, female, size, _ in women.itertuples()]
-        yield (
-            f"In {name}, the face groups differ in sex, which could pass for an effect of the group: the "
-            f"women are {listing(counts)}. Name one sex or both under 'sexes'."
-        )
+    yield from (f"{caution} Name one sex or both under 'sexes'." for caution in uneven_sexes(name, shown))
     scored = [row for row in plan if row["phase"] == task_named(protocol.task).phases[0]]
     cells = {(row.get("face_group"), *(row[factor] for factor in protocol.within)) for row in scored}
     if protocol.within and len(scored) < FEW_TRIALS * len(cells):
