@@ -29,7 +29,8 @@ def measure(rng, against=None):
     seed = rng.integers(10**6)
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours"), Path(folder, "theirs")
-        ours.mkdir(), theirs.mkdir()
+        ours.mkdir()
+        theirs.mkdir()
 
         def both(*arguments, size="", inside="study", tries=1, faster=None, within=None):
             versions = [(COMMAND, ours), *[([against], theirs)] * bool(against)]
