@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -53,6 +54,8 @@ expand_paths_of(app)
 
 
 def main() -> None:
+    # Commands share their work among the cores themselves, and BLAS's idle threads would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(400_000)  # imports and plans make many objects and no garbage, so 700 only costs time
     atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
     for stream in sys.stdout, sys.stderr:
