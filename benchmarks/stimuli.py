@@ -1,6 +1,7 @@
 """Drawing, aligning, equating and averaging faces."""
 
 import tempfile
+import time
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -74,8 +75,12 @@ def prepare_masked(rng, count, folder):
     photograph(rng, count, folder)
     equated = PRESETS["masked"].model_copy(update=EQUATED)
     work = partial(prepare_set, folder / "photos", folder / "set", equated, patterns=["{group}/{face}"])
-    seconds, size = timed(work, repeats=1)[0], f"{count} photographs of 1350 x 1350, with templates"
-    result = Result("Preparing a masked set, equated", size, seconds, peak_megabytes(work))
+    start = time.perf_counter()
+    processor, size = timed(work, repeats=1)[0], f"{count} photographs of 1350 x 1350, with templates"
+    seconds = time.perf_counter() - start  # the wait, since the work is shared among the cores
+    result = Result(
+        "Preparing a masked set, equated", size, seconds, peak_megabytes(work), f"{processor:.3g} s of CPU"
+    )
     result.target, result.met = "under 10 s", seconds < 10
     return result
 

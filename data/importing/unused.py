@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from ...common.errors import listing
+from ..formats.headers import fold
 from ..loading.factor_columns import ALWAYS, MOST_LEVELS, looks_like_factor
 from ..loading.not_imported import note_not_imported
-from ..tables import fold, read_as_named
+from ..tables import read_as_named
 from .mapping import ITEM, ImportMap
 from .reshape import family
 
@@ -62,17 +63,22 @@ class UnusedColumns:
         return not settled and (not personal or fold(name) == ALWAYS)
 
     def _note(self, table: pd.DataFrame, trials: pd.DataFrame) -> None:
-        """Both are indexed by the file's rows."""
-        trials = trials.rename_axis("row").reset_index().drop_duplicates()
-        for name, cells in table.loc[table.index.isin(trials["row"])].items():
+        """Both are indexed by the file's rows. Plain lists are quicker here than pandas."""
+        in_row = defaultdict(set)
+        for row, *trial in zip(
+            trials.index, trials["participant"].tolist(), trials["kind"].tolist(), strict=True
+        ):
+            in_row[row].add(tuple(trial))
+        rows = [in_row.get(row, ()) for row in table.index]
+        for name, cells in table.items():
             if fold(str(name)) in self._used:
                 continue
-            met, cells = self._met[str(name)], cells[cells != ""]
-            if cells.nunique() > MOST_LEVELS:
+            met = self._met[str(name)]
+            filled = [
+                (value, row) for value, row in zip(cells.tolist(), rows, strict=True) if row and value != ""
+            ]
+            if len({value for value, _ in filled}) > MOST_LEVELS:
                 self._used.add(fold(str(name)))
                 met.clear()
             else:
-                pairs = cells.rename("value").rename_axis("row").reset_index().drop_duplicates().merge(trials)
-                met.update(
-                    zip(*(pairs[each].tolist() for each in ("value", "participant", "kind")), strict=True)
-                )
+                met.update((value, *trial) for value, row in filled for trial in row)

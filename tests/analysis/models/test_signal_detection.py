@@ -8,7 +8,7 @@ from pytest import approx
 
 from facespace.analysis.models.signal_detection import advantage, by_face, by_observer, signal_detection
 from facespace.analysis.stats.basic import paired_t
-from facespace.analysis.stats.contrasts import over_people_and_faces
+from facespace.analysis.stats.contrasts import Effects, over_people_and_faces
 from facespace.common.errors import FacespaceError
 
 
@@ -87,7 +87,8 @@ def test_level_holds_with_no_true_effect(design, paired_at_least):
     for _ in range(2000):
         evidence, studied, own = recognition_data.simulate(rng, **design)
         said_old = np.where(rng.random(evidence.shape) < 0.02, np.nan, evidence > 0)
-        samples = map(advantage("d_prime", said_old, studied, own).first, paired_at_least)
+        everyone = advantage("d_prime", said_old, studied, own)
+        samples = [Effects(everyone.values[:n], everyone.deviations[:n]) for n in paired_at_least]
         rejected.append([[over_people_and_faces(each).p, paired_t(each.values).p] for each in samples])
     both, paired = np.mean(np.less(rejected, 0.05), axis=0).T
     assert ((both >= 0.035) & (both <= 0.065)).all()

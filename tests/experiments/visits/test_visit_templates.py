@@ -10,7 +10,7 @@ from support import edit, facespace
 
 @pytest.mark.parametrize(
     ("template", "people", "factor", "own", "other"),
-    [("delay", 8, "delay", -0.5, -0.5), ("training", 16, "time", 0.2, 0.7)],
+    [("delay", 8, "delay", -0.5, -0.5), ("training", 40, "time", 0.2, 0.7)],
 )
 def test_a_template_passes_check_and_gives_back_its_planted_effects(
     tmp_path, template, people, factor, own, other
