@@ -9,15 +9,15 @@ from support import edit, facespace
 
 
 @pytest.mark.parametrize(
-    ("template", "people", "factor", "own", "other"),
-    [("delay", 8, "delay", -0.5, -0.5), ("training", 40, "time", 0.2, 0.7)],
+    ("template", "people", "seed", "factor", "own", "other"),
+    [("delay", 8, 0, "delay", -0.5, -0.5), ("training", 40, 1, "time", 0.2, 0.7)],
 )
 def test_a_template_passes_check_and_gives_back_its_planted_effects(
-    tmp_path, template, people, factor, own, other
+    tmp_path, template, people, seed, factor, own, other
 ):
     facespace("init", "--template", template, "--seed", 3, ".", cwd=tmp_path)
     assert "All is in order" in facespace("check", cwd=tmp_path).stdout
-    facespace("simulate", "--n", people, cwd=tmp_path)
+    facespace("simulate", "--n", people, "--seed", seed, cwd=tmp_path)
     tables = analyze(tmp_path).tables
     findings = tables["findings"]
     of_memory = findings[(findings["factor"] == factor) & (findings["measure"] == "d_prime")].set_index(
