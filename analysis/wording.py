@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from ..common.errors import joined
 from .stats.basic import ALPHA, Correlation, JointTest, TTest
 
 LABELS = {
@@ -44,15 +45,6 @@ def contact_in_words(item: str, other_group: str) -> str:
     named = item.endswith(f"_{other_group}")
     when = item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
     return "contact" + f" with {other_group} people" * named + f" ({when})" * bool(when)
-
-
-def joined(names: Iterable[str]) -> str:
-    """
-    >>> joined(["view", "delay", "site"]), joined(["view"])
-    ('view, delay and site', 'view')
-    """
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def factors_named(names: Iterable[str]) -> str:

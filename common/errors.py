@@ -41,3 +41,12 @@ def if_possible(work: Callable[[], T]) -> T | None:
         return work()
     except CannotAnalyseError:
         return None
+
+
+def joined(names: Iterable[str], last: str = "and") -> str:
+    """
+    >>> joined(["view", "delay", "site"]), joined(["view"]), joined(["old", "new"], "or")
+    ('view, delay and site', 'view', 'old or new')
+    """
+    parts = [*names]
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)

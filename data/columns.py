@@ -84,8 +84,11 @@ def all_columns() -> dict[str, Column]:
 
 
 def session_columns(protocol: Protocol, site: str = "", visit: str = "") -> tuple[str, ...]:
-    reverses = any(settings.key_orders > 1 for settings in protocol.in_every_cell())
-    planned = (*protocol.factors, *task_named(protocol.task).columns, *["keys_reversed"] * reverses)
+    planned = (
+        *protocol.factors,
+        *task_named(protocol.task).columns,
+        *["keys_reversed"] * protocol.ever_reverses_keys,
+    )
     optional = {"site": site, "visit": visit, "factors": protocol.factors}
     return OPENING + planned + ANSWER + TIMING + tuple(name for name in optional if optional[name]) + CLOSING
 

@@ -41,6 +41,11 @@ def scale(
     )
 
 
+def keys_reversed(plan: Sequence[Row]) -> bool:
+    """Only the plans of a protocol that counterbalances its keys have this column."""
+    return bool(plan and plan[0].get("keys_reversed"))
+
+
 def with_keys(text: str, ask: Ask) -> str:
     """Instructions, with this person's keys in the place of `{keys}`."""
     return text.replace("{keys}", ", ".join(f"{key.upper()} = {label}" for key, label, _ in ask.options))

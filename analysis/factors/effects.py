@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...common.errors import CannotAnalyseError, listing
+from ...common.errors import CannotAnalyseError, joined, listing
 from ...protocols.own_groups import own_groups
 from ..dataset import Levels
 from ..findings import Finding, Verdict, no_basis
 from ..group_interaction import harder_faces_caution
 from ..screening.tidy import SITE
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE
-from ..wording import factors_named, joined, label
+from ..wording import factors_named, label
 from .layout import FACE_GROUP, OBSERVER_GROUP, Effect, Layout
 from .measures import Measure
 from .sentences import (

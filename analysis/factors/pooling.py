@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ...common.errors import joined
 from ..dataset import Dataset
 from ..findings import Verdict
 from ..results import Result
-from ..wording import factors_named, joined
+from ..wording import factors_named
 
 
 def noting_pooled(results: Iterable[Result], data: Dataset, *tasks: str) -> list[Result]:

@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from ...common.errors import joined
 from ..dataset import Levels
 from ..findings import Claim, Finding, direction, tested
 from ..stats.basic import ALPHA, TTest
@@ -20,7 +21,6 @@ from ..wording import (
     factors_named,
     in_the_weakest,
     interval,
-    joined,
     label,
     number,
     observers_named,

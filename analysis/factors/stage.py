@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ...common.errors import CannotAnalyseError
+from ...common.errors import CannotAnalyseError, joined
 from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset, Levels
 from ..results import Result, filled, stacked
 from ..screening.tidy import SITE
-from ..wording import factors_named, joined, label
+from ..wording import factors_named, label
 from .effects import Tests
 from .layout import FACE_GROUP, OBSERVER_GROUP, sort_into_cells
 from .measures import Measure

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from ...common.errors import joined
 from ...data.loading.inclusion import Exclusion, SessionStatus
 from ...protocols.study import StudySettings
 from ..screening.load import Batch
-from ..wording import joined
 
 _NOBODY = Exclusion.COPY, Exclusion.KIND, Exclusion.WITHDRAWN, Exclusion.DECLINED
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ...common.errors import if_possible
+from ...common.errors import if_possible, joined
 from ...protocols.analysis_options import AnalysisOptions
 from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
@@ -14,7 +14,6 @@ from ..factors.response_times import response_time_stages
 from ..factors.stage import by_cell, planned_tests
 from ..network.stages import network_stages
 from ..results import Result, attempt
-from ..wording import joined
 from .by_face import answered_ratings
 from .canonical import canonical_stage
 from .components import components_stage

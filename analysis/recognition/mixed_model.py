@@ -8,11 +8,11 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from ...common.errors import CannotAnalyseError
+from ...common.errors import CannotAnalyseError, joined
 from ..dataset import Dataset, Levels
 from ..results import Result
 from ..stats.basic import TTest
-from ..wording import apa, interval, joined, number, observers_named
+from ..wording import apa, interval, number, observers_named
 from .comparisons import TRIAL_ORDER, Comparison, for_each, names_faces
 from .crossed_probit import RandomEffects, fit_probit
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ...common.errors import joined
 from ..factors.stage import Means
 from ..results import Result
-from ..wording import joined, label, observers_named
+from ..wording import label, observers_named
 from .blocks import Block, Plot, Table
 from .figures import face_looks, in_words, legend, wrapped, wrapped_panels
 

@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ...common.errors import joined
 from ..power.summary import Power
-from ..wording import interval, joined, number
+from ..wording import interval, number
 from .blocks import Block, Caution, Plot, Section, Table, Text
 from .figures import GREY, legend, look, panels
 from .page import write_page

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ...common.errors import joined
 from ..findings import Claim, Finding, no_basis, tested
 from ..stats.basic import ALPHA, Estimate, TTest
 from ..stats.multiple import holm
-from ..wording import bounded, interval_end, joined, observers_named, p_value
+from ..wording import bounded, interval_end, observers_named, p_value
 from .agreement import Agreement
 from .predictions import Question
 

@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...common.errors import CannotAnalyseError, if_possible
+from ...common.errors import CannotAnalyseError, if_possible, joined
 from ...protocols.own_groups import own_groups
 from ..dataset import Dataset
 from ..factors.pooling import noting_pooled
 from ..findings import Verdict
 from ..recognition.chance import below_chance
 from ..results import Result, attempt, filled
-from ..wording import joined
 from .agreement import RESAMPLES, Agreement, agreement, averaged
 from .comparison import Comparison
 from .images import positions, reader

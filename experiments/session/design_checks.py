@@ -27,7 +27,7 @@ def check_labels(protocol: Protocol) -> None:
 
 def check_images(protocol: Protocol, faces: FaceSet) -> None:
     known = faces.manifest["expression"].unique()
-    for image in sorted({image for settings in protocol.in_every_cell() for image in settings.images}):
+    for image in protocol.images_at_any_level:
         if labels.expression(image) not in known:
             raise FacespaceError(
                 f"'{protocol.stimuli}' has no photographs with the label '{image}'. It has {listing(known)}. "

@@ -97,7 +97,7 @@ class Setup:
 
     @cached_property
     def _lacking(self) -> frozenset[str]:
-        needed = {image for settings in self.protocol.in_every_cell() for image in settings.images}
+        needed = self.protocol.images_at_any_level
         people = self.faces.faces.index[~self.faces.faces["average"]]
         return frozenset(face for face in people for image in needed if not self.faces.has(face, image))
 

@@ -50,8 +50,7 @@ def conditions(protocol: Protocol, groups: tuple[str, ...]) -> int:
 
 def example_slots(protocol: Protocol) -> list[int]:
     """Slots that, among them, have every cell of the between factors with every order of the keys."""
-    between, orders = len(cells(protocol.between)), max(each.key_orders for each in protocol.in_every_cell())
-    return list(range(between * orders))
+    return list(range(len(cells(protocol.between)) * (1 + protocol.ever_reverses_keys)))
 
 
 def plan(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
@@ -61,7 +60,7 @@ def plan(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment) -> lis
     assignment = replace(assignment, slot=assignment.slot // len(cells(protocol.between)))
     assignment = assignment.crossed(settings, planner.conditions(settings, assignment.groups))
     rows = planner.plan(settings, faces, assignment)
-    if any(each.key_orders > 1 for each in protocol.in_every_cell()):
+    if protocol.ever_reverses_keys:
         shared = shared | {"keys_reversed": int(assignment.keys_reversed)}
     return [row | shared for row in rows] if shared else rows
 

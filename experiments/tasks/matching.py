@@ -13,7 +13,7 @@ from ...data.importing.cells import plain
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.matching import MatchingProtocol
 from ...stimuli.faceset import FaceSet
-from ..steps import Ask, Judgement, Preview, Step, Trial, scale, with_keys
+from ..steps import Ask, Judgement, Preview, Step, Trial, keys_reversed, scale, with_keys
 from .counterbalancing import Assignment, shuffled
 from .lineups import Lineup, form_lineups, group_orders, lineup_script, pictures, turned
 from .single_face import order_column
@@ -82,7 +82,7 @@ def _spread(rows: list[Row], assignment: Assignment) -> list[Row]:
 
 
 def script(protocol: MatchingProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
-    reverse = any(row.get("keys_reversed") for row in plan[:1])
+    reverse = keys_reversed(plan)
     first_half = range(1, len(protocol.labels) // 2 + 1)
 
     @cache

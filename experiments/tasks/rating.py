@@ -9,7 +9,7 @@ from ...common.seeds import stream
 from ...protocols.own_groups import own_groups
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.rating import RatingProtocol
-from ..steps import Page, Step, runs, scale, with_breaks, with_keys
+from ..steps import Page, Step, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import select_cells
 from .single_face import group_order, group_orders, judged, order_column, paced_trial
@@ -44,7 +44,7 @@ def plan(protocol: RatingProtocol, faces: pd.DataFrame, assignment: Assignment) 
 
 
 def script(protocol: RatingProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
-    reverse = any(row.get("keys_reversed") for row in plan[:1])
+    reverse = keys_reversed(plan)
     asks = tuple(
         scale(question.text, question.labels, question.responses, question.keys or protocol.keys, reverse)
         for question in protocol.questions

@@ -10,7 +10,7 @@ from ...common.seeds import stream
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.recognition import RecognitionProtocol
 from ...stimuli import labels
-from ..steps import Countdown, Page, Step, Trial, runs, scale, with_breaks, with_keys
+from ..steps import Countdown, Page, Step, Trial, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import picture, select_cells, shown_as
 from .single_face import group_order, group_orders, judged, order_column, paced_trial
@@ -58,7 +58,7 @@ def _studied(protocol: RecognitionProtocol, row: Row) -> Row:
 
 
 def script(protocol: RecognitionProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
-    reverse = any(row.get("keys_reversed") for row in plan[:1])
+    reverse = keys_reversed(plan)
     ask = cache(lambda question: scale(question, protocol.labels, keys=protocol.keys, reverse=reverse))
     study_breaks = ceil(sum(row["phase"] == "study" for row in plan) / (protocol.study_breaks + 1))
     told = None

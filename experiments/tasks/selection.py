@@ -162,7 +162,7 @@ def _check_balance(protocol: Protocol, key: str, count: int, parts: int, most: i
 
 
 def _left_out(protocol: Protocol, assignment: Assignment) -> str:
-    needed = listing(sorted({image for settings in protocol.in_every_cell() for image in settings.images}))
+    needed = listing(protocol.images_at_any_level)
     reasons = {
         "people meet them in another protocol": assignment.met,
         f"each face needs the photographs {needed}": assignment.lacking,

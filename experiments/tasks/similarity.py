@@ -12,7 +12,7 @@ from ...common.errors import FacespaceError
 from ...common.seeds import stream
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.similarity import SimilarityProtocol
-from ..steps import Ask, Page, Step, Trial, runs, scale, with_breaks, with_keys
+from ..steps import Ask, Page, Step, Trial, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import picture, select_groups, shown_as
 
@@ -56,7 +56,7 @@ def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignme
 
 
 def script(protocol: SimilarityProtocol, plan: list[Row], own_group: str) -> Iterator[Step]:
-    reverse = any(row.get("keys_reversed") for row in plan[:1])
+    reverse = keys_reversed(plan)
     ask = cache(lambda question: scale(question, protocol.labels, keys=protocol.keys, reverse=reverse))
     told, done = None, 0
     for _, rows in runs(plan, "block"):

@@ -143,6 +143,14 @@ class Protocol(FactorialSettings):
         return {"neutral"}
 
     @property
+    def images_at_any_level(self) -> list[str]:
+        return sorted({image for settings in self.in_every_cell() for image in settings.images})
+
+    @property
+    def ever_reverses_keys(self) -> bool:
+        return any(settings.key_orders > 1 for settings in self.in_every_cell())
+
+    @property
     def key_orders(self) -> int:
         """2 where half of the people have the answers the other way round."""
         return 1

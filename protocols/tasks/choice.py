@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from ...common.errors import joined
 from ...common.settings import Seconds, mistake_at
 from ..design import Presentation
 from ..factors import Fixed
@@ -19,7 +20,7 @@ from .lineups import (
     per_cell,
     showing_sentences,
 )
-from .method import ever, in_series, order_words, quoted, scale_words, stated
+from .method import ever, order_words, quoted, scale_words, stated
 
 
 class ChoiceProtocol(LineupProtocol):
@@ -52,7 +53,7 @@ def _method(protocol: ChoiceProtocol, plan: list[Row], faces: str) -> Iterator[s
     if protocol.trial_list:
         yield from list_sentences(protocol, plan)
         counts = sorted({row["alternatives"] for row in plan if row["phase"] == "test"})
-        yield f"Each trial had one target among {in_series([*map(str, counts)], 'or')} faces."
+        yield f"Each trial had one target among {joined([*map(str, counts)], 'or')} faces."
     else:
         targets = per_cell(protocol, lambda each: (each.faces_per_cell or 0) // each.lineup_size)
         yield (

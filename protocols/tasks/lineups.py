@@ -6,12 +6,13 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from ...common.errors import joined
 from ...common.settings import Count, Name, Names, PositiveCount, PositiveSeconds, Seconds, Settings
 from ..design import Presentation
 from ..factors import Fixed, PerBlock, PerTrial
 from .base import Degrees, Protocol
 from .declaration import BLOCK_ORDER, FACE, PICTURE, Column, Row
-from .method import ever, in_series, picture_sentences, rest_sentences, stated, turned
+from .method import ever, picture_sentences, rest_sentences, stated, turned
 
 MOST_FACES = 8  # on the screen at once
 JOINER = " | "
@@ -97,7 +98,7 @@ def exposure(protocol: LineupProtocol) -> str:
 def per_cell(protocol: LineupProtocol, count: Callable[[LineupProtocol], int]) -> str:
     """A number for each face group and sex, or its values among the between factors' levels."""
     counts = dict.fromkeys(str(count(each)) for each in protocol.in_every_cell())
-    return f"{in_series([*counts], 'or')} for each group" + " and sex" * (len(protocol.sexes) > 1)
+    return f"{joined([*counts], 'or')} for each group" + " and sex" * (len(protocol.sexes) > 1)
 
 
 def list_sentences(protocol: LineupProtocol, plan: list[Row]) -> Iterator[str]:
@@ -119,7 +120,7 @@ def list_sentences(protocol: LineupProtocol, plan: list[Row]) -> Iterator[str]:
     ):
         times = sorted({row["listed_duration"] or 0 for row in rows})
         if shown := dict.fromkeys(f"for {limit}{time:g} s" if time else usual for time in times):
-            yield f"{what} were shown {in_series([*shown], 'or')}."
+            yield f"{what} were shown {joined([*shown], 'or')}."
 
 
 def showing_sentences(protocol: LineupProtocol, first: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ...common.errors import joined
 from .base import KeyedProtocol, PacedProtocol, Protocol
 from .declaration import Row
 
@@ -17,16 +18,12 @@ def quoted(text: str) -> str:
     return f"“{' '.join(text.split())}”"
 
 
-def in_series(parts: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
-
-
 def stated(protocol: Protocol, setting: str, words: Words = seconds) -> str:
     """A setting's value, or its value at each level of the factor that varies it."""
     for factor, levels in protocol.factors.items():
         values = {level: words(getattr(protocol.at({factor: level}), setting)) for level in levels}
         if len({*values.values()}) > 1:
-            return in_series(
+            return joined(
                 [value if value == level else f"{value} ({level})" for level, value in values.items()], "or"
             )
     return words(getattr(protocol.in_every_cell()[0], setting))
@@ -39,7 +36,7 @@ def ever(protocol: Protocol, setting: str, other_than: object) -> bool:
 def scale_words(labels: Sequence[str]) -> str:
     """Every label as it was shown, or the ends where the points between them have none."""
     if all(labels):
-        return in_series([*map(quoted, labels)], "or")
+        return joined([*map(quoted, labels)], "or")
     return f"a point from 1 ({quoted(labels[0])}) to {len(labels)} ({quoted(labels[-1])})"
 
 
@@ -71,7 +68,7 @@ def design_sentences(protocol: Protocol) -> Iterator[str]:
             how = "within participants, in blocks whose order followed a Latin square"
         else:
             how = "within participants, with its levels mixed at random"
-        yield f"{in_words(factor).capitalize()} ({in_series(levels, 'or')}) varied {how}."
+        yield f"{in_words(factor).capitalize()} ({joined(levels, 'or')}) varied {how}."
         for setting in protocol.varied_by(factor):
             if setting.endswith("instructions"):
                 yield f"The {in_words(setting)} were {stated(protocol, setting, _as_read)}."
@@ -95,7 +92,7 @@ def key_sentences(
     """`own_keys` has each question's keys, which are none where it takes the protocol's."""
 
     def named(keys: Sequence[str]) -> str:
-        return f"the keys {in_series([key.upper() for key in keys])}" if keys else "the number keys from 1 up"
+        return f"the keys {joined([key.upper() for key in keys])}" if keys else "the number keys from 1 up"
 
     ways = [f"{named(keys)} for {in_words(question)}" for question, keys in (own_keys or {}).items() if keys]
     if not own_keys or len(ways) < len(own_keys):
@@ -103,7 +100,7 @@ def key_sentences(
     swapped = ", which was reversed for half of the participants" * ever(
         protocol, "counterbalance_keys", False
     )
-    yield f"Answers were given with {in_series(ways)}, in the order of their labels{swapped}."
+    yield f"Answers were given with {joined(ways)}, in the order of their labels{swapped}."
 
 
 def rest_sentences(protocol: Protocol, trials: str) -> Iterator[str]:

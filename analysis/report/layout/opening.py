@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ....common.errors import joined
 from ....data.loading.inclusion import Exclusion
 from ...screening.load import Batch
-from ...wording import joined
 from ..blocks import Section, Text
 from ..paper.people import head_count
 from ..paper.recorded import in_sessions

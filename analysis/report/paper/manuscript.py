@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ....common.errors import joined
 from ...published.references import cited_in
-from ...wording import joined
 from ..blocks import Plot, Section, Table, Text
 from ..layout.parts import Part, Stage
 from .text import paragraphs

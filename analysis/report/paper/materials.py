@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from ....common.errors import joined
 from ....data.columns import SHOWN_FACES, SHOWN_GROUPS
 from ....stimuli.faceset import FaceSet
 from ....stimuli.provenance import CREDIT_FILE, method_sentences
 from ...screening.load import Batch
-from ...wording import joined, number
+from ...wording import number
 from .recorded import Procedure, Sessions, in_sessions
 from .text import counted, gap
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
+from ....common.errors import joined
 from ....data.columns import SHOWN_GROUPS
 from ....protocols.study import QualityRules, StudySettings
 from ....protocols.tasks import task_named
-from ....protocols.tasks.method import in_series
 from ...people.visits import planned_visit_sentences, visit_sentences
 from ...results import Result
 from ...screening.load import Batch
-from ...wording import joined
 from ..blocks import Section, Text
 from . import materials, people, procedure
 from .recorded import Procedure, Sessions, by_protocol, in_sessions
@@ -31,11 +30,7 @@ def method_section(batch: Batch, results: Sequence[Result], recorded: Sequence[S
     analysis = [
         f"Data were analysed with facespace {version('facespace')}.",
         "Tests were two-sided, at α = .05, unless stated otherwise.",
-        *(
-            [f"The rule was that a session is left out if {in_series(left_out, 'or if')}."]
-            if left_out
-            else []
-        ),
+        *([f"The rule was that a session is left out if {joined(left_out, 'or if')}."] if left_out else []),
         "Practice and interrupted trials were not analysed, and unanswered trials were treated as missing.",
     ]
     choices = dict.fromkeys(choice for result in results for choice in result.choices)
@@ -89,7 +84,7 @@ def planned_sections(settings: StudySettings, procedures: Sequence[Procedure]) -
         sentences = planned(each.protocol, settings.analysis) if planned else [gap("the planned tests")]
         tests.setdefault(tuple(sentences), []).append(each.name)
     exclusions = [
-        f"A session will be left out if {in_series(people.exclusion_rules(settings.quality), 'or if')}.",
+        f"A session will be left out if {joined(people.exclusion_rules(settings.quality), 'or if')}.",
         "Any other quality check only flags a session, and the main results will be given with and without "
         "the sessions that are flagged or excluded.",
         "Practice and interrupted trials will not be analysed, and unanswered trials will count as missing.",

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from ....common.errors import joined
 from ....data.loading.inclusion import Exclusion, SessionStatus
 from ....protocols.own_groups import own_groups
 from ....protocols.study import QualityRules
 from ...screening.delays import in_units
 from ...screening.load import Batch
-from ...wording import joined, number
+from ...wording import number
 from .recorded import in_sessions
 from .text import counted, gap, span
 

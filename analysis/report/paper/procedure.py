@@ -3,13 +3,12 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from ....common.errors import listing
+from ....common.errors import joined, listing
 from ....protocols.tasks import task_named
 from ....protocols.tasks.declaration import rows_by_phase
 from ....protocols.tasks.method import design_sentences, quoted
 from ...screening.delays import in_units
 from ...screening.pooling import is_amended
-from ...wording import joined
 from ..layout.papers import PAPERS, following
 from .people import head_count
 from .recorded import Procedure, Sessions, in_sessions
