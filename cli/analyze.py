@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,31 +15,41 @@ if TYPE_CHECKING:
 
 Paths = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[PATH]...", help="Files or folders.", show_default="the study's data"),
+    typer.Argument(
+        metavar="[PATH]...", help="The files or folders to read.", show_default="the study's data"
+    ),
 ]
 AnyStudy = Annotated[
-    Path | None, typer.Option("--study", help="The study folder.", show_default="this folder")
+    Path | None, typer.Option("--study", help="The study folder.", metavar="DIR", show_default="this folder")
 ]
-Out = Annotated[Path | None, typer.Option(help="The folder to write to.", metavar="DIR")]
 Protocols = Annotated[
-    list[str] | None, typer.Option("--protocol", help="Only this protocol. May be repeated.")
+    list[str] | None,
+    typer.Option("--protocol", help="Analyse only this protocol. May be repeated.", metavar="PROTOCOL"),
 ]
 MOST_LISTED = 12
 
 export = typer.Typer(help="Write the data in a standard format.", no_args_is_help=True)
 
 
+def _out(usual: str) -> Any:
+    return typer.Option(help="The folder to write to.", metavar="DIR", show_default=usual)
+
+
 def analyze(
     paths: Paths = None,
-    out: Out = None,
+    out: Annotated[Path | None, _out("results")] = None,
     simulated: Simulated = False,
     pilot: Pilot = False,
     protocol: Protocols = None,
     factor: Annotated[
         list[str] | None,
-        typer.Option(help="A column of your own table that is a factor. May be repeated.", metavar="COLUMN"),
+        typer.Option(
+            help="Compare the levels in this column of your own table. May be repeated.", metavar="COLUMN"
+        ),
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail if any file cannot be used.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Stop, and write nothing, if a table cannot be used.")
+    ] = False,
     scheduler: Scheduler = None,
     study: AnyStudy = None,
 ) -> None:
@@ -119,12 +129,12 @@ def import_(
         str | None,
         typer.Option(
             "--map",
-            help="A YAML map, or a shipped one: builder or jspsych.",
+            help="The YAML file that says which column is which, or the ready map builder or jspsych.",
             metavar="MAP",
             show_default="draft one, and import nothing",
         ),
     ] = None,
-    out: Out = None,
+    out: Annotated[Path | None, _out("data/imported, or imported outside a study")] = None,
     study: AnyStudy = None,
 ) -> None:
     """Turn other programs' tables into facespace's columns."""
@@ -155,12 +165,12 @@ def _draft(files: Sequence[Path]) -> None:
 @export.command()
 def bids(
     paths: Paths = None,
-    out: Out = None,
+    out: Annotated[Path | None, _out("bids")] = None,
     simulated: Simulated = False,
     pilot: Pilot = False,
     study: AnyStudy = None,
 ) -> None:
-    """Write the included sessions as a BIDS behavioural dataset."""
+    """Write the sessions that are analysed in BIDS, a layout that data archives accept."""
     from ..analysis.bids import write_bids
     from ..analysis.screening.load import load_batch
     from ..analysis.screening.selection import kind_asked

@@ -23,7 +23,7 @@ def describe(
     ] = None,
     study: StudyFolder = HERE,
 ) -> None:
-    """Write the Method, screens and planned tests, before any data."""
+    """Write the study's Method, screens and planned tests, as for a preregistration."""
     from ..analysis.report.paper.description import write_description
     from ..experiments.session.prepare import Setup
     from ..protocols.study import Study

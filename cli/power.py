@@ -17,12 +17,18 @@ def _whole_numbers(values: list[str] | None) -> list[int]:
 
 
 def power(
-    protocol: Annotated[str, typer.Argument(help="Any protocol but a rating with no factors.")],
+    protocol: Annotated[
+        str,
+        typer.Argument(
+            help="The protocol to plan. It cannot have a trial list, or be a rating with no factors.",
+            metavar="PROTOCOL",
+        ),
+    ],
     test: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="What to find: own_group_advantage, crossover, group_interaction, a factor, or an "
+            help="The effect to test: own_group_advantage, crossover, group_interaction, a factor, or an "
             "interaction such as 'orientation x face_group'. May be repeated.",
             show_default="the own-group advantage, and each effect that observer.yaml states",
         ),
@@ -33,7 +39,7 @@ def power(
             "--participants",
             "--n",
             metavar="N,N",
-            help="Sample sizes to try, for each observer group.",
+            help="The numbers of people to try in each observer group.",
             show_default="8 to 48",
         ),
     ] = None,
@@ -41,27 +47,37 @@ def power(
         list[str] | None,
         typer.Option(
             metavar="N,N",
-            help="Values of the protocol's faces_per_cell or faces_per_group to try.",
-            show_default="half, as it is, and double",
+            help="The numbers of faces to try, as values of faces_per_cell or faces_per_group.",
+            show_default="the protocol's number, half of it and twice it",
         ),
     ] = None,
     effect: Annotated[
         float | None,
         typer.Option(
-            help="The size of the first test's effect: in d′, points of a scale, or a share (as 0.1).",
+            metavar="SIZE",
+            help="The size of the first test's effect, in the task's unit: d′, points of a scale, or a share "
+            "of right answers, such as 0.1.",
             show_default="that of observer.yaml",
         ),
     ] = None,
     pilot: Annotated[
-        list[Path] | None, typer.Option(help="Take the effect from these data: a file or a folder.")
+        list[Path] | None,
+        typer.Option(help="Take the size of the effect from this file or folder of data.", metavar="PATH"),
     ] = None,
-    target: Annotated[float, typer.Option(min=0.05, max=1, help="The power wanted.")] = 0.8,
-    replicates: Annotated[int, typer.Option(min=10, max=100_000, help="Simulated studies a design.")] = 1000,
+    target: Annotated[
+        float, typer.Option(min=0.05, max=1, help="The power that you want.", metavar="POWER")
+    ] = 0.8,
+    replicates: Annotated[
+        int,
+        typer.Option(min=10, max=100_000, help="How many studies to simulate for each design.", metavar="N"),
+    ] = 1000,
     seed: Annotated[
-        int | None, typer.Option(min=0, help="The seed of the simulation.", show_default="the study's")
+        int | None,
+        typer.Option(min=0, help="The seed of the simulation.", metavar="SEED", show_default="the study's"),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="The folder to write to.", show_default="results/power/PROTOCOL")
+        Path | None,
+        typer.Option(help="The folder to write to.", metavar="DIR", show_default="results/power/PROTOCOL"),
     ] = None,
     scheduler: Scheduler = None,
     study: StudyFolder = HERE,

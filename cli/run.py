@@ -23,7 +23,9 @@ def run(
     group: Group = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted session.")] = False,
     session: SessionName = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Run a visit outside its hours without asking.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask before running a visit that is early or late.")
+    ] = False,
     pilot: Pilot = False,
     windowed: Windowed = False,
     study: StudyFolder = HERE,
@@ -61,7 +63,10 @@ def _confirm(question: str) -> None:
 
 def simulate(
     protocol: Annotated[
-        str | None, typer.Argument(help="A protocol or a visit.", metavar="[PROTOCOL]", show_default="all")
+        str | None,
+        typer.Argument(
+            help="The protocol or the visit to simulate.", metavar="[PROTOCOL]", show_default="all"
+        ),
     ] = None,
     n: Annotated[
         int | None,
@@ -69,19 +74,25 @@ def simulate(
             "--n",
             min=1,
             max=100_000,
-            help="People in each observer group.",
+            help="How many people to simulate in each observer group.",
             show_default="the protocol's sample",
         ),
     ] = None,
     group: Group = None,
-    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other people.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other people.", metavar="SEED")] = 0,
     responder: Annotated[
-        str, typer.Option(help="default, no-effect, random, one-key or too-fast.", metavar="NAME")
+        str,
+        typer.Option(
+            help="The kind of simulated person: default, no-effect, random, one-key or too-fast.",
+            metavar="NAME",
+        ),
     ] = "default",
-    window: Annotated[bool, typer.Option("--window", help="Watch, at the protocol's own pace.")] = False,
+    window: Annotated[
+        bool, typer.Option("--window", help="Show the session in a window, at the protocol's own pace.")
+    ] = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Add simulated sessions."""
+    """Add sessions in which a model answers in place of a person."""
     from ..common.progress import with_progress
     from ..experiments.session.prepare import Setup
     from ..experiments.simulation.sessions import Simulator, sample_sizes

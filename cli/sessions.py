@@ -8,7 +8,11 @@ from .options import HERE, Group, Participant, Pilot, ProtocolName, StudyFolder
 
 SessionName = Annotated[
     str | None,
-    typer.Option("--session", help="Which session or visit, where two have the ID.", metavar="SESSION"),
+    typer.Option(
+        "--session",
+        help="The session's ID or its visit, if the participant has several sessions of the protocol.",
+        metavar="SESSION",
+    ),
 ]
 ProtocolOrVisit = Annotated[
     str, typer.Argument(help="A protocol of the study, such as recognition, or a visit.", metavar="PROTOCOL")
@@ -16,12 +20,10 @@ ProtocolOrVisit = Annotated[
 
 
 def status(
-    everything: Annotated[
-        bool, typer.Option("--all", help="List simulated sessions one by one too.")
-    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List each simulated session too.")] = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Show who has done what, who is due, and how the design is filled."""
+    """Show who has done what, who is due, and how many people each condition has."""
     from ..data.columns import KINDS
     from ..data.recording.registry import recover_backups
     from ..experiments.session.overview import study_overview
@@ -59,7 +61,7 @@ def _print_columns(rows: list[tuple[str, ...]]) -> None:
 
 def note(
     protocol: ProtocolName,
-    text: Annotated[str, typer.Argument(help="The note.")],
+    text: Annotated[str, typer.Argument(help="The note.", metavar="TEXT")],
     participant: Participant,
     session: SessionName = None,
     pilot: Pilot = False,
@@ -102,7 +104,7 @@ def abandon(
     pilot: Pilot = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Give up on an interrupted session, or on someone's remaining visits, and free the slot."""
+    """Give up on an interrupted session, or on someone's later visits. A new person takes their place."""
     from ..data.recording.registry import Registry
     from ..experiments.visits.sitting import drop_out
     from ..protocols.study import Study
@@ -118,11 +120,13 @@ def abandon(
 
 def withdraw(
     participant: Participant,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete without asking first.")] = False,
     session: Annotated[
         list[str] | None,
         typer.Option(
-            "--session", help="Which session or table, where two people have the ID. May be repeated."
+            "--session",
+            help="The session or table to delete, if two people share the ID. May be repeated.",
+            metavar="SESSION",
         ),
     ] = None,
     pilot: Pilot = False,
@@ -143,7 +147,7 @@ def amend(
     reason: Annotated[str, typer.Option(help="Why the design changed, for the Method text.", metavar="TEXT")],
     study: StudyFolder = HERE,
 ) -> None:
-    """Record that a changed protocol's sessions belong to one sample."""
+    """Record a change to a protocol, so that its earlier and later sessions are analysed together."""
     from ..experiments.session import amend
     from ..experiments.session.prepare import Setup
     from ..protocols.study import Study

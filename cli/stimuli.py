@@ -31,22 +31,41 @@ def generate(
     per_group: Annotated[
         int | None,
         typer.Option(
-            min=2, max=999, help="Faces in each group of faces-1994, or of --name.", show_default="160"
+            min=2,
+            max=999,
+            metavar="N",
+            help="How many faces each group has in faces-1994, or in the set that --name gives.",
+            show_default="160, or for a masked set 48 or as many as it has",
         ),
     ] = None,
-    spare: Annotated[int, typer.Option(min=0, max=200, help="2004-format faces a group beyond the 21.")] = 0,
-    name: Annotated[str | None, typer.Option(help="Draw only this set, of masked faces.")] = None,
-    label: Annotated[
-        list[str] | None, typer.Option(help="With --name: one more photograph of each person. Repeatable.")
+    spare: Annotated[
+        int,
+        typer.Option(
+            min=0, max=200, metavar="N", help="How many faces to add to the 21 of each group in faces-2004."
+        ),
+    ] = 0,
+    name: Annotated[
+        str | None,
+        typer.Option(help="Draw only a set of masked faces, and give it this name.", metavar="NAME"),
     ] = None,
-    grey: Annotated[bool, typer.Option("--grey", help="With --name: in grey.")] = False,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="With --name, add a photograph of each person under this label. May be repeated.",
+            metavar="LABEL",
+        ),
+    ] = None,
+    grey: Annotated[bool, typer.Option("--grey", help="With --name, draw the faces in grey.")] = False,
     seed: Annotated[
-        int | None, typer.Option(min=0, help="Another seed draws other people.", show_default="the study's")
+        int | None,
+        typer.Option(
+            min=0, help="Another seed draws other people.", metavar="SEED", show_default="the study's"
+        ),
     ] = None,
     replace: Replace = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Draw faces for the study's groups: faces-1994, faces-2004, and any masked set that was generated."""
+    """Draw artificial faces for the study's groups: the papers' sets, and any masked set drawn before."""
     from ..protocols.study import Study
     from ..stimuli.replacing import refuse_to_replace
     from ..stimuli.synthetic.generate import SETS
@@ -71,32 +90,68 @@ def generate(
 
 @app.command()
 def prepare(
-    photos: Annotated[Path, typer.Argument(help="The folder of photographs. Its subfolders are read too.")],
+    photos: Annotated[
+        Path, typer.Argument(help="The folder of photographs. Its subfolders are read too.", metavar="PHOTOS")
+    ],
     format_name: Annotated[
         str,
-        typer.Option("--format", help="masked (for new studies), 1994, 2004, or a YAML file of settings."),
+        typer.Option(
+            "--format",
+            help="What to make: masked (for new studies), 1994, 2004, or a YAML file of settings.",
+            metavar="FORMAT",
+        ),
     ] = "1994",
-    table: Annotated[Path | None, typer.Option(help="CSV or workbook: face or file, group, sex.")] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table of who is who, with the columns group, sex, and face or file."
+        ),
+    ] = None,
     pattern: Annotated[
         list[str] | None,
-        typer.Option(help="Labels from file names, as in '{group}/{sex:1}{number}'. Repeatable."),
+        typer.Option(
+            help="Read who is who from the files' names, as in '{group}/{sex:1}{number}'. May be repeated.",
+            metavar="PATTERN",
+        ),
     ] = None,
     eyes: Annotated[
-        Path | None, typer.Option(help="Table of file, left_x, left_y, right_x, right_y.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A table of the pupils, with the columns file, left_x, left_y, right_x and right_y.",
+        ),
     ] = None,
-    name: Annotated[str | None, typer.Option(help="The set's name.", show_default="faces-FORMAT")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The set's name.", metavar="NAME", show_default="faces-FORMAT")
+    ] = None,
     average_of: Annotated[
-        int | None, typer.Option(min=2, help="The most faces in an average.", show_default="the format's")
+        int | None,
+        typer.Option(
+            min=2,
+            metavar="N",
+            help="The most faces to blend into a group's average face.",
+            show_default="the format's",
+        ),
     ] = None,
     mask: Annotated[
-        Mask | None, typer.Option(help="What a masked image shows.", show_default="the format's")
+        Mask | None,
+        typer.Option(
+            metavar="outline|oval|head",
+            help="Where a masked image is cut: at the face's outline, an inner oval, or the whole head.",
+            show_default="the format's",
+        ),
     ] = None,
     grey: Annotated[bool, typer.Option("--grey", help="Make a masked set grey.")] = False,
     equate: Annotated[
-        bool, typer.Option("--equate", help="Equate the faces' luminance, and the groups' contrast.")
+        bool,
+        typer.Option("--equate", help="Give all faces one mean brightness, and all groups one contrast."),
     ] = False,
-    credit: Annotated[str, typer.Option(help="Whose the photographs are, for the Method text.")] = "",
-    skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Leave out unusable photographs.")] = False,
+    credit: Annotated[
+        str, typer.Option(metavar="TEXT", help="The source of the photographs, for the Method text.")
+    ] = "",
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="Leave out photographs that cannot be used, and go on.")
+    ] = False,
     replace: Replace = False,
     study: StudyFolder = HERE,
 ) -> None:
@@ -127,9 +182,12 @@ def prepare(
 
 @app.command()
 def review(
-    name: Annotated[str, typer.Argument(help="A folder in stimuli/.")], study: StudyFolder = HERE
+    name: Annotated[
+        str, typer.Argument(help="The name of the set, which is its folder in stimuli/.", metavar="NAME")
+    ],
+    study: StudyFolder = HERE,
 ) -> None:
-    """Write a set's review page: contact sheets, and its groups compared."""
+    """Write a page that shows every image of a face set, and compares its groups."""
     from ..protocols.study import Study
 
     _review(Study.open(study), name)

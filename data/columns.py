@@ -38,9 +38,9 @@ COMMON = {
     "block": Column("The block, or the set of faces, within the phase, from 1.", "number"),
     "key": Column("The key pressed, or the button clicked."),
     "response": Column(
-        "What the key means: 1 is certain old in recognition, high is more in ratings and "
-        "similarity, yes is 1 and no is 0. In naming, the name clicked. In choice, the "
-        "place chosen. In matching, 1 is certain same. Blank if unanswered."
+        "The answer, or blank if there was none. In recognition 1 is certain old, and in matching 1 is "
+        "certain same. In ratings and similarity a high number means more, yes is 1 and no is 0. In naming "
+        "it is the name that was clicked, and in choice the place that was chosen."
     ),
     "rt": Column(
         "Seconds from the face's onset, or from the answer to the previous question on it, to the answer."
@@ -51,8 +51,8 @@ COMMON = {
         "Seconds for which the face was to be shown. Blank where the answer ends it.", "number"
     ),
     "dropped_frames": Column(
-        "Refreshes by which the face's onset and offset missed their time. Blank if the screen does not "
-        "sync and neither was late.",
+        "By how many refreshes of the screen the face's start and end missed their times. It is blank if "
+        "both were on time and the screen does not wait for refreshes.",
         "number",
     ),
     "gap": Column(
@@ -61,7 +61,9 @@ COMMON = {
     "interrupted": Column("1 if a crash or a pause cut the trial short, else 0.", "yes/no"),
     "site": Column("The site at which the session was run. It is there only if the study names one."),
     "visit": Column("The visit in which the row was run. It is there only in a study's visits."),
-    "own_group": Column("The observer group's own face group, several joined by ' + ', or none."),
+    "own_group": Column(
+        "The observer group's own face group. Several are joined by ' + '. With no own group it is 'none'."
+    ),
     "stimuli": Column("The name of the face set."),
     "stimuli_hash": Column("A fingerprint of the face set's images."),
     "generated_faces": Column("1 if the faces are computer-generated, else 0.", "yes/no"),
@@ -69,12 +71,15 @@ COMMON = {
         "A fingerprint of the design: the settings that change what is measured, and the faces shown."
     ),
     "planned_trials": Column("The number of rows in the whole session.", "number"),
-    "factors": Column("The columns that are factors, each with its levels. It is there only if some are."),
+    "factors": Column(
+        "The names of the factors, each with its levels. It is there only if the protocol has factors."
+    ),
     "keys_reversed": Column(
-        "1 if the answers ran from right to left. It is there only if some do.", "yes/no"
+        "1 if the answers ran from right to left. It is there only if the protocol can reverse its keys.",
+        "yes/no",
     ),
     "session_id": Column("The session's unique name, which its files share."),
-    "kind": Column("real, pilot or simulated."),
+    "kind": Column("Whether the session is real, pilot or simulated."),
 }
 
 

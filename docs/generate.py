@@ -18,7 +18,7 @@ from facespace.protocols.tasks.base import Protocol
 from facespace.protocols.templates import all_templates
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that again. -->"
-VARIES = {PER_TRIAL: "from trial to trial", PER_BLOCK: "from block to block", FIXED: "never"}
+VARIES = {PER_TRIAL: "trials", PER_BLOCK: "blocks", FIXED: ""}
 
 COMMANDS = """\
 # Commands
@@ -26,6 +26,9 @@ COMMANDS = """\
 This page lists every command with its options, as `facespace COMMAND --help` does. In place of a word in
 capitals, type a value of your own. What stands in square brackets may be left out. The
 [glossary](glossary.md) explains the terms, and [A first study](first-study.md) shows the commands in use.
+
+A command works on the study in the current folder. To name another study, add `--study DIR` to any command
+but `demo` and `init`, which make one.
 """
 SETTINGS = """\
 # Settings at a glance
@@ -35,9 +38,11 @@ These tables list every setting of a protocol. [Protocols](protocols.md) and
 
 - The *default* is what a protocol has if it leaves the setting out. A setting that is "needed" must be given.
 - The *kind* is [design or presentation](protocols.md#design-and-presentation). Only presentation may change
-  freely once people have been run. The instructions of naming's phases are presentation too.
-- The last column says how often a [factor](designs.md#factors) may vary the setting. What may vary from trial
-  to trial may also vary from block to block, and both may vary from person to person.
+  freely once people have been run. The instructions of naming's phases are presentation too. The images
+  that are shown belong to the design, although the settings that name them do not.
+- The last column says whether a [factor](designs.md#factors) may vary the setting between trials, blocks or
+  people. What may vary between trials may also vary between blocks, and both may vary between people. Where
+  the column is empty, no factor may vary the setting.
 """
 COLUMNS = """\
 # Columns of a session
@@ -74,8 +79,9 @@ def _commands(command: Any, name: str) -> Iterator[str]:
     yield f"## {name.removeprefix('facespace ')}"
     yield f"`{' '.join([name, *usage])}`"
     yield " ".join(command.help.split())
-    rows = ((f"`{_as_typed(each)}`", each.help or "", _if_left_out(each)) for each in command.params)
-    yield _table(("Argument or option", "Meaning", "Default"), rows)
+    if own := [each for each in command.params if "--study" not in each.opts]:
+        rows = ((f"`{_as_typed(each)}`", each.help or "", _if_left_out(each)) for each in own)
+        yield _table(("Argument or option", "Meaning", "Default"), rows)
 
 
 def _as_typed(parameter: Any) -> str:
@@ -105,7 +111,7 @@ def _examples() -> dict[str, tuple[str, Protocol]]:
 
 def _settings() -> Iterator[str]:
     common = {name: _declared(field) for name, field in Protocol.model_fields.items()}
-    header = "Default", "Kind", "A factor may vary it"
+    header = "Default", "Kind", "Varies between"
     yield "## Every protocol"
     yield _table(("Setting", *header), ((f"`{name}`", *cells) for name, cells in common.items()))
     for task, (source, example) in _examples().items():
@@ -123,7 +129,7 @@ def _declared(field: FieldInfo) -> tuple[str, str, str]:
     return (
         "needed" if field.is_required() else _value(field.get_default(call_default_factory=True)),
         "presentation" if PRESENTATION in field.metadata else "design",
-        next((words for mark, words in VARIES.items() if mark in field.metadata), "from person to person"),
+        next((words for mark, words in VARIES.items() if mark in field.metadata), "people"),
     )
 
 
@@ -131,7 +137,7 @@ def _value(value: Any) -> str:
     """As YAML has it, or in words where that would be long."""
     match value:
         case None | "" | () | {}:
-            return "none"
+            return "blank"
         case Settings():
             return ", ".join(f"{name}: {_value(part)}" for name, part in value)
         case tuple() if len(value) > 3 or isinstance(value[0], Settings):

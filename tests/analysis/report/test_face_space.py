@@ -14,6 +14,7 @@ from support_results import blocks, make_figures, words, write
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.pipeline import run_stages, tables_of
 from facespace.analysis.report.blocks import Caution, Plot
+from facespace.analysis.report.layout.dictionary import dictionary
 from facespace.analysis.screening.flow import headline_table
 from facespace.stimuli.faceset import FaceSet
 
@@ -100,12 +101,10 @@ def several_groups():
     return data, sections(data)
 
 
-def test_the_manual_lists_every_table_and_column(request, several_groups):
-    manual = (request.config.rootpath / "docs" / "methods-face-space.md").read_text(encoding="utf-8")
-    for name, frame in tables_of(several_groups[1]).items():
-        assert f"`{name}.csv`" in manual
-        for column in frame.columns:
-            assert f"`{re.sub(r'_([0-9]|[ABC])$', '_*', column)}`" in manual, (name, column)
+def test_the_dictionary_explains_every_table_and_column(several_groups):
+    entries = dictionary(tables_of(several_groups[1]), factors=(), questions=())
+    assert "indscal_tests" in set(entries["table"])
+    assert entries.query("a_row_is == '' or meaning == ''")[["table", "column"]].to_numpy().tolist() == []
 
 
 def test_row_order_does_not_matter(full):
