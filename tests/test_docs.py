@@ -23,8 +23,9 @@ from facespace.data.importing.mapping import ImportMap
 from facespace.data.recording.session import Header
 from facespace.experiments import new_study
 from facespace.protocols.image_formats import ImageFormat
-from facespace.protocols.simulation_parameters import ObserverParameters, load_observer
-from facespace.protocols.study import StudySettings
+from facespace.protocols.shipped_protocols import SHIPPED
+from facespace.protocols.simulation_parameters import OBSERVER_FILE, Effect, ObserverParameters, load_observer
+from facespace.protocols.study import Study, StudySettings
 from facespace.protocols.tasks import all_tasks
 from facespace.protocols.templates import all_templates
 from support import edit, facespace
@@ -34,7 +35,7 @@ PAGES = {
     page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
 USERS_PAGES = sorted(PAGES.keys() - {"adding-a-task.md"})  # that one is run by test_new_task.py
-TUTORIAL = "first-study.md"
+TUTORIAL, RECIPES = "first-study.md", "recipes.md"
 GENERATED = ("commands.md", "settings.md", "columns.md")
 MANUAL = "\n".join(text for name, text in PAGES.items() if name not in GENERATED)
 # These wait for a person or a cluster, or are run by tests of their own. Here their arguments are checked.
@@ -50,6 +51,11 @@ def commands(page):
         shlex.split(line, comments=True)
         for line in re.findall(r"(?m)^ +(?:\S*/)?facespace (.*)", PAGES[page])
     ]
+
+
+def steps(text):
+    """Each is a command, or else a file and the lines to put in it."""
+    return re.findall(r"(?ms)^    facespace ([^\n]*)|^```yaml\n# In (\S+)\n(.*?)^```", text)
 
 
 def prepare_running(study, request):
@@ -90,13 +96,20 @@ def follow(words, folder):
     if ELSEWHERE.search(" ".join(words)):
         typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
         return ""
-    return facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=folder).stdout
+    return facespace(*words, *["--replicates", "20"] * (words[0] == "power"), cwd=folder, input="y\n").stdout
 
 
-@pytest.mark.parametrize("page", [page for page in USERS_PAGES if commands(page) and page != TUTORIAL])
-def test_commands(page, study, request, monkeypatch):
-    # The papers' faces, which take seconds to draw, are at hand.
-    monkeypatch.setattr(new_study, "generate_sets", lambda into, *_: shutil.copytree(study / "stimuli", into))
+@pytest.fixture
+def _papers_faces(full_study, monkeypatch):
+    """They take seconds to draw, and are at hand."""
+    monkeypatch.setattr(
+        new_study, "generate_sets", lambda into, *_: shutil.copytree(full_study.stimuli, into)
+    )
+
+
+@pytest.mark.usefixtures("_papers_faces")
+@pytest.mark.parametrize("page", [p for p in USERS_PAGES if commands(p) and p not in (TUTORIAL, RECIPES)])
+def test_commands(page, study, request):
     globals().get(f"prepare_{Path(page).stem}", lambda *_: None)(study, request)
     for words in commands(page):
         follow(words, study)
@@ -111,8 +124,7 @@ def test_the_first_study_from_an_empty_folder(reference, tmp_path):
         for file in reference.glob(f"london/neutral_front/{face:0>3}_*"):  # a part of the set, for speed
             shutil.copy(file, tmp_path / "london")
     said = ""
-    steps = re.findall(r"(?ms)^    facespace ([^\n]*)|^```yaml\n# In (\S+)\n(.*?)^```", PAGES[TUTORIAL])
-    for command, file, lines in steps:
+    for command, file, lines in steps(PAGES[TUTORIAL]):
         if file:
             edit(tmp_path / "mystudy" / file, **yaml.safe_load(lines))
         elif command.startswith("run") and "--pilot" not in command:
@@ -127,8 +139,41 @@ def test_the_first_study_from_an_empty_folder(reference, tmp_path):
         "sessions analysed: 1",
     ):
         assert promised in said
-    named = [*re.findall(r"`mystudy/([^`]+)`", PAGES[TUTORIAL]), "results/manuscript.docx"]
+    named = re.findall(r"`mystudy/([^`]+)`", PAGES[TUTORIAL])
     assert [name for name in named if not (tmp_path / "mystudy" / name).exists()] == []
+
+
+@pytest.fixture(scope="module")
+def few_faces(tmp_path_factory):
+    """Enough for any template's short protocols."""
+    folder = tmp_path_factory.mktemp("few") / "faces"
+    new_study.generate_set(folder, ("A", "B"), 1, 6, ("neutral", "smiling", "day2"))
+    return folder
+
+
+@pytest.mark.usefixtures("_papers_faces")
+@pytest.mark.parametrize("template", all_templates())
+def test_a_recipe_leads_to_the_part_of_the_report_that_it_names(template, few_faces, tmp_path, monkeypatch):
+    monkeypatch.setattr(new_study, "generate_set", lambda into, *_: shutil.copytree(few_faces, into))
+    (recipe,) = re.findall(rf"(?ms)^## {template}\n(.*?)(?=^## |\Z)", PAGES[RECIPES])
+    (start, _, _), *rest = steps(recipe)
+    assert start.startswith(f"init --template {template} ")
+    follow([*start.split(), "--short", "--seed", "1"], tmp_path)
+    study = tmp_path / start.split()[-1]
+    for command, file, lines in rest:
+        if file:
+            edit(study / file, **yaml.safe_load(lines))
+        else:
+            follow(words := command.split(), tmp_path)
+            if words[0] == "run":  # which waits for a person
+                opened = Study.open(tmp_path / words[-1])
+                assert words[1] in (opened.settings.visits or opened.protocol_files)
+    follow(["check"], study)
+    follow(["simulate", *["recognition"] * (template == "papers"), "--n", "4"], study)
+    follow(["analyze"], study)
+    report = (study / "results/report.html").read_text("utf-8")
+    *_, heading = re.findall(r"under\s+\*\*(.*?)\*\*", recipe)  # as it is after the recipe's change
+    assert f">{heading}<" in report
 
 
 def test_python_examples(full_study, tmp_path, monkeypatch):
@@ -151,6 +196,8 @@ def test_yaml_examples(tmp_path):
         file = YamlFile(tmp_path, example)
         if "task" in file.values and "stimuli" not in file.values:
             file.validate(ImportMap)
+        elif example.startswith("# In protocols/"):
+            continue  # the tests of the tutorial and the recipes put it in that file, and run `check`
         elif "preset" in file.values:
             assert yaml.safe_load(example).keys() <= {"preset", *ImageFormat.model_fields}
         elif task := next(
@@ -192,14 +239,22 @@ def options_of(annotation):
     [
         ([task.protocol for task in all_tasks().values()], "protocols|designs|choice-and-matching"),
         ([StudySettings], "protocols|visits|display|analysing|report|models|methods-.*"),
-        ([ObserverParameters], "piloting"),
+        ([Effect], "piloting"),
         ([ImportMap], "importing"),
         ([ImageFormat], "stimuli"),
     ],
 )
 def test_every_setting_has_a_row_or_a_sentence_on_its_own_page(models, pages):
-    # The medians are written under the tasks' names.
-    assert {option for model in models for option in options_of(model)} - named_in(pages) <= {"medians"}
+    assert {option for model in models for option in options_of(model)} - named_in(pages) == set()
+
+
+def test_every_setting_of_the_observer_is_explained_in_its_file():
+    text = (SHIPPED / OBSERVER_FILE).read_text("utf-8")
+    explained = {*re.findall(r"(?m)^ *(\w+):.*  # \S", text), *re.findall(r"(?m)^#   (\w+)", text)}
+    parts = ObserverParameters.model_fields.values()
+    # The medians are written under the tasks' names, and the effects are in piloting.md.
+    settings = {option for part in parts for option in options_of(part.annotation)}
+    assert settings - explained - {*options_of(Effect)} == {"medians"}
 
 
 def named_in(pages):
@@ -220,18 +275,17 @@ def test_the_generated_pages_are_current():
     assert all_columns().keys() <= named_in("columns")
 
 
-def test_every_command_and_option_is_documented():
-    def walk(command):
-        yield from (
-            option for parameter in command.params for option in parameter.opts if option.startswith("--")
-        )
-        for name, part in getattr(command, "commands", {}).items():
-            yield name
-            yield from walk(part)
+def test_every_command_is_in_the_manual_and_every_option_has_a_meaning():
+    def walk(group):
+        for name, command in group.commands.items():
+            yield from walk(command) if hasattr(command, "commands") else [(name, command)]
 
-    assert [
-        word for word in walk(typer.main.get_command(app)) if not re.search(rf"[` ]{word}\b", MANUAL)
-    ] == []
+    opening = PAGES["commands.md"].partition("\n## ")[0]  # explains what all commands share
+    for name, command in walk(typer.main.get_command(app)):
+        assert re.search(rf"facespace (\w+ )?{name}\b", MANUAL), name
+        (section,) = re.findall(rf"(?ms)^## (?:\w+ )?{name}\n(.*?)(?=^## |\Z)", PAGES["commands.md"])
+        for option in (word for parameter in command.params for word in parameter.opts if word[:2] == "--"):
+            assert f"`{option} " in opening or re.search(rf"`{option}\b.*?` \| \w", section), (name, option)
 
 
 def test_links_lead_somewhere():

@@ -1,8 +1,11 @@
 # The simulated observer of `facespace simulate` and `facespace power`. Real sessions never read this file.
-# The values are tuned to the two papers' means, so simulated data that match them replicate nothing.
+# Without it, these same values are used. They are tuned to the two papers' means, so simulated data that
+# match them replicate nothing.
 
-# How faces look to people of their own group, and to others. For each quality:
-#   mean      d' and C as measured; for a rating, its place on the scale from 0 (lowest) to 1 (highest)
+# How faces look to people of their own group, and to others. Observers with no own group see all faces as
+# other-group faces. For each quality:
+#   mean      d' and C as measured from hits and false alarms. For a rating it is the place on the scale from
+#             0 to 1, so 1.95 on a scale of 1 to 4 is 0.317. For a yes/no question it is the share of yes
 #   face_sd   how much faces differ, in units of the noise in one answer
 #   loadings  on four factors: memorability, familiarity, a lax criterion and accuracy. Only their direction
 #             counts. These are Tables 5A and 5B of the 1994 paper, with own d' and own typicality sharpened so
@@ -12,7 +15,7 @@ own:
   distance: 2.1  # the mean distance between two faces of the group
   d_prime:   {mean: 1.44, face_sd: 0.85, loadings: [0.2, 0.08, -0.08, 0.74]}
   criterion: {mean: -0.11, face_sd: 0.5, loadings: [-0.08, -0.07, -0.87, 0.01]}
-  ratings:  # by question id; add your own under both own and other
+  ratings:  # by question id. Add yours under both own and other. An unlisted one has a mean of 0.5
     typicality:     {mean: 0.317, face_sd: 0.55, loadings: [-0.88, 0.5, 0.05, 0]}
     memorability:   {mean: 0.493, face_sd: 0.5, loadings: [0.9, 0.11, 0.07, 0.01]}
     attractiveness: {mean: 0.403, face_sd: 0.55, loadings: [-0.18, 0.78, -0.07, -0.08]}
@@ -30,20 +33,20 @@ other:
     repetition:     {mean: 0.29, face_sd: 0.6, loadings: [-0.08, 0.21, -0.82, 0]}
 
 space:
-  dimensions: 6
+  dimensions: 6  # raised if the face groups need more to be equally far apart
   separation: 2.9  # the distance between the centres of any two groups
   representation:  # blank is as tuned to the papers; or pixels, shape or another, which then drives the answers
 
 people:  # standard deviations between people
-  d_prime: 0.3
-  d_prime_by_group: 0.33  # each person's own knack for each face group
-  criterion: 0.25
+  d_prime: 0.3  # for all faces
+  d_prime_by_group: 0.33  # a person's knack for each face group, which makes the own-group advantage vary
+  criterion: 0.25  # the bias towards one answer, C
   rating_bias: 0.35  # in units of the noise in one answer; for ratings and similarity
-  distance_by_group: 0.1  # this and the rest are of logarithms, so 0.1 is about 10%
+  distance_by_group: 0.1  # how spread out each group looks. This and the next three are of logarithms
   attention: 0.2  # the weight given to each dimension
   sensitivity: 0.2  # in naming
-  speed: 0.2
-  across_tasks: 0.6  # the correlation of d' with sensitivity, and of each knack with distance_by_group
+  speed: 0.2  # in every task. An SD of 0.2 in a logarithm is about 20%
+  across_tasks: 0.6  # a guess at the correlation of d' with sensitivity, and of a knack with distance_by_group
 
 recognition:
   old_sd: 1.25  # the spread of evidence for old faces, where that for new faces is 1
@@ -51,13 +54,13 @@ recognition:
 
 similarity:
   decay: 2.78  # similarity is exp(-distance / decay), from 0 (lowest rating) to 1 (highest)
-  noise: 0.22  # in the same units
+  noise: 0.22  # the SD of one rating, in the same units
 
 naming:
-  sensitivity: 2.6  # the GCM's c after endless training
+  sensitivity: 2.6  # the generalized context model's c after endless training
   half_learned: 3  # the looks at a face with its name that bring c half way there
 
-timing:  # median response times, in seconds
+timing:  # median response times, in seconds. A task that is not listed takes 1.2
   recognition: 1.2
   rating: 1.2
   similarity: 2
