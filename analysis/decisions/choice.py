@@ -20,18 +20,9 @@ from ..findings import Finding
 from ..models.forced_choice import Choices, choice_d_prime, d_prime_at
 from ..results import Headline, Result, attempt, filled
 from ..stats.basic import ratio
-from ..stats.contrasts import BOTH, FEWEST_FACES, over_people
+from ..stats.contrasts import BOTH, FEWEST_FACES, over_people, within_faces_df
 from ..wording import observers_named
-from .own_group import (
-    CELL,
-    PERSON,
-    Compared,
-    advantage_result,
-    below_chance,
-    by_lineup,
-    compare_each,
-    within_lineups_df,
-)
+from .own_group import CELL, PERSON, Compared, advantage_result, below_chance, by_lineup, compare_each
 
 TITLE, TASK = "Choice", "choice"
 RATES = 2  # in a comparison: each face group's accuracy
@@ -147,7 +138,7 @@ def _compare(trials: pd.DataFrame, observers: str, own: str, other: str) -> Comp
     named = min(choices.own.sum(), (~choices.own).sum()) * (trials["face"] != "").all()
     contrasts = over_people("accuracy", other, tuple(choices.accuracies.T), choices.advantage(), named)
     contrasts = [
-        within_lineups_df(each, len(faces), RATES)
+        within_faces_df(each, len(faces), RATES)
         for each in contrasts
         if each.over != BOTH or named >= FEWEST_FACES
     ]

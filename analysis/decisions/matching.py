@@ -31,11 +31,9 @@ from .own_group import (
     by_lineup,
     compare_each,
     stated_test,
-    within_lineups_df,
 )
 
 TITLE, TASK = "Matching", "matching"
-RATES = 4  # in a comparison: each face group's hits and false alarms
 
 
 def stages(data: Dataset) -> list[Result]:
@@ -143,10 +141,7 @@ def _compare(correction: Correction, trials: pd.DataFrame, observers: str, own: 
             score.measure + "_with_guesses" * score.guessing: c.answers.measured(score).effects
             for score in (*c.scored, Score(POOLED_D_PRIME))
         }
-        leading, *contrasts = (
-            within_lineups_df(each, len(c.faces), RATES) for each in (c.leading, *contrasts)
-        )
-        return Compared(observers, own, other, c.people, c.faces, leading, contrasts, scores)
+        return Compared(observers, own, other, c.people, c.faces, c.leading, contrasts, scores)
     raise CannotAnalyseError(
         f"No {observers_named(observers)} answered same and different pairs of both {own} and {other}."
     )

@@ -1,7 +1,7 @@
 """What choice and matching share: own-group faces against others, and the words for the result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -20,7 +20,7 @@ from ..group_interaction import (
 from ..recognition.answers import MOST_UNANSWERED
 from ..recognition.memory_findings import one_test
 from ..results import Result, filled
-from ..stats.basic import JointTest, TTest, jointly, paired_t
+from ..stats.basic import TTest, jointly, paired_t
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE, Contrast, Effects
 from ..wording import interval, label, number, observers_named
 
@@ -89,19 +89,6 @@ def _require_lineups(trials: pd.DataFrame, observers: str) -> None:
             f"An advantage cannot be told from an easy lineup with under {FEWEST_FACES} lineups or faces in "
             f"a face group, and the {observers_named(observers)} saw {counts.min()} of {counts.idxmin()}."
         )
-
-
-def within_lineups_df(contrast: Contrast, lineups: int, rates: int) -> Contrast:
-    """With no more df than the lineups have left, once so many `rates` have been found from them.
-
-    A few lineups often differ little by luck, and Satterthwaite's df would then take the faces as fixed.
-    """
-
-    def limited(test: TTest) -> TTest:
-        test = replace(test, df=min(test.df, lineups - rates))
-        return replace(test, others=(*map(limited, test.others),)) if isinstance(test, JointTest) else test
-
-    return replace(contrast, test=limited(contrast.test)) if contrast.over == BOTH else contrast
 
 
 def below_chance(trials: pd.DataFrame, margins: pd.Series, likely_cause: str) -> dict[str, str]:

@@ -91,7 +91,7 @@ class Layout:
 
         scores = (*self.measure.scores, *self.measure.also)
         by_score = {score.name: summaries for score, *summaries in zip(scores, *groups, strict=True)}
-        tests = {name: over_both(each, between, within, noisy_faces=True) for name, each in by_score.items()}
+        tests = {name: over_both(each, between, within) for name, each in by_score.items()}
         also = {score.name: tests.pop(score.name) for score in self.measure.also}
         quoted = scores[0].name
         means = np.array([group.means[cells] for group in by_score[quoted]]).reshape(*shape, *cells.shape)

@@ -92,8 +92,9 @@ def outcomes(
         summaries = quoted if is_quoted and not turn else [each for score in scores for each in score(live)]
         for place, (between, within) in enumerate(tests):
             for side, weights in enumerate(between):
-                test = over_both(*_weighed(summaries, weights), within, noisy_faces=by_cell)
-                test = test._replace(df2=np.minimum(test.df2, most_df))
+                test = over_both(*_weighed(summaries, weights), within)
+                if not by_cell and np.count_nonzero(weights) == 1:  # one group's own advantage
+                    test = test._replace(df2=np.minimum(test.df2, most_df))
                 if turn == side == 0:
                     found[:, place, :, 2] = test.estimate
                 p = test.p if turn else np.nan_to_num(test.p, nan=1)  # a later one that fails is passed over

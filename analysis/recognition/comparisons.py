@@ -22,6 +22,7 @@ from ..stats.contrasts import (
     Effects,
     over_people,
     over_people_and_faces,
+    within_faces_df,
 )
 from ..wording import observers_named
 from .answers import D_PRIME, FACE, PERSON, POOLED_D_A, Answers, Score, answer_grid
@@ -29,6 +30,7 @@ from .answers import D_PRIME, FACE, PERSON, POOLED_D_A, Answers, Score, answer_g
 T = TypeVar("T")
 
 TRIAL_ORDER = [*PERSON, *FACE, "studied", "said_old"]
+RATES = 4  # in a comparison: each face group's hits and false alarms
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,8 @@ class Comparison:
             return self.contrasts[D_PRIME][0]
         (own, other), effects = self.answers.measured(score)
         test = mean_test(effects, self.over) or TTest(own - other, np.nan, np.nan)
-        return Contrast(score.measure, self.other, self.over, own, other, test)
+        contrast = Contrast(score.measure, self.other, self.over, own, other, test)
+        return within_faces_df(contrast, len(self.faces), RATES)
 
     def means(self, measure: str = "d_prime") -> tuple[float, float]:
         """For own faces, and for the other group's."""
@@ -195,7 +198,9 @@ def _compare(
     for measure, effects in by_measure.items():
         paired = own_scores[measure].to_numpy(), other_scores[measure].to_numpy()
         both, by_people = over_people(measure, other, paired, effects)
-        contrasts[measure] = [both, by_people] if over == BOTH else [by_people]
+        contrasts[measure] = (
+            [within_faces_df(both, len(faces), RATES), by_people] if over == BOTH else [by_people]
+        )
     effects = by_measure[D_PRIME]
     return Comparison(
         observers, own, other, trials, own_scores, other_scores, answers, faces, over, effects, contrasts

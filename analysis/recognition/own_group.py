@@ -160,8 +160,8 @@ def _choices(c: Comparison) -> Iterator[str]:
         yield (
             "Own-group effects in recognition were tested over both people and faces, by a test adapted from "
             "Obuchowski and Rockette (1995), as well as by paired t tests. Its df are Satterthwaite's "
-            "(1946), from people − 1 and faces − 2 (compare Hillis, 2007), and in a person's cell of n "
-            "trials the faces' variance was multiplied by n / (n − 1.5)."
+            "(1946), from people − 1 and faces − 2 as in a quasi-F (compare Hillis, 2007), up to faces − 4. "
+            "In a person's cell of n trials the faces' variance was multiplied by n / (n − 1.5)."
         )
     if c.rated:
         yield (

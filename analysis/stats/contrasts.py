@@ -55,8 +55,8 @@ def over_people_and_faces(effects: Effects, minus: Effects | None = None) -> TTe
 
     Its variance is var(effects) / n + max(0, C), where C is the mean covariance between two different
     people's effects over samples of faces (adapted from Obuchowski & Rockette, 1995). Trial noise is in
-    the first term only. The df are Satterthwaite's, from n - 1 and faces - 2. Hillis's (2007) are their
-    limit with endless faces.
+    the first term only. The df are Satterthwaite's, from n - 1 and faces - 2. C is a difference of two noisy
+    sums, so the faces' term in them is the whole of the first, as in a quasi-F.
 
     With `minus`, other people whose columns are the same faces, the test is of the two groups' difference.
 
@@ -81,11 +81,21 @@ def over_people_and_faces(effects: Effects, minus: Effects | None = None) -> TTe
         spread += max(variance, trials) ** 2 / (n - 1)
         by_face += sign * deviations.mean(axis=0)
         seen |= deviations.any(axis=0)
-    faces = max(0.0, float(by_face @ by_face) - noise)
-    spread += faces**2 / max(1, int(seen.sum()) - 2)
+    shared = float(by_face @ by_face)
+    faces = max(0.0, shared - noise)
+    spread += shared**2 / max(1, int(seen.sum()) - 2)
     return TTest(
         difference, math.sqrt(people + faces), (expected + faces) ** 2 / spread if spread else math.nan
     )
+
+
+def within_faces_df(contrast: Contrast, faces: int, rates: int) -> Contrast:
+    """With no more df than the faces have left, once so many `rates` have been found from them.
+
+    A few faces often differ little by luck, and Satterthwaite's df would then take them as fixed.
+    """
+    test = replace(contrast.test, df=min(contrast.test.df, faces - rates))
+    return replace(contrast, test=test) if contrast.over == BOTH else contrast
 
 
 def mean_differences(scores: ArrayLike, first: ArrayLike) -> Effects:

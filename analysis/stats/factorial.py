@@ -74,17 +74,12 @@ def weights(sizes: Sequence[int], tested: Sequence[bool]) -> np.ndarray:
     return reduce(np.kron, parts, np.ones((1, 1)))
 
 
-def over_both(
-    groups: Sequence[Summary], between: np.ndarray, within: np.ndarray, noisy_faces: bool = False
-) -> EffectTest:
+def over_both(groups: Sequence[Summary], between: np.ndarray, within: np.ndarray) -> EffectTest:
     """Test an effect so that it holds for new people and new faces alike.
 
     With one df this is `contrasts.over_people_and_faces`. With several, F is the effect's squared length
     over the trace of its covariance, and the effect's df are Box's (1954), so that neither sphericity nor
     equal variances are assumed (Brunner, Dette & Munk, 1997).
-
-    Cells have few faces, each seen by few people, so the faces' variance is a small difference of two noisy
-    sums. With `noisy_faces` the error's df allow for that, as those of a quasi-F do (Satterthwaite, 1946).
 
     >>> group = summarise(np.array([[0.0, 1], [0, 2], [0, 3]]), np.zeros((3, 2, 1)))
     >>> round(float(over_both([group], weights((), ()), weights([2], [True])).f), 3)  # paired t = 3.464
@@ -106,8 +101,7 @@ def over_both(
     faces = np.maximum(0, _trace(shared) - noise)
     covariance = people + shared * ratio(faces, _trace(shared), 0)[..., None, None]
     variance = np.where(_trace(covariance) > _NOTHING, _trace(covariance), np.nan)
-    unsure = _trace(shared) if noisy_faces else faces
-    spread = spread + unsure**2 / np.maximum(1, np.count_nonzero(seen, axis=-1) - 2)
+    spread = spread + _trace(shared) ** 2 / np.maximum(1, np.count_nonzero(seen, axis=-1) - 2)
     df1 = ratio(variance**2, np.square(covariance).sum(axis=(-2, -1)))
     f = np.square(effect).sum(axis=-1) / variance
     return EffectTest(*_estimate(effect, variance), f, df1, ratio((expected + faces) ** 2, spread))

@@ -10,6 +10,7 @@ import pandas as pd
 from ...analysis.factors.measures import Measure, detection
 from ...analysis.power.advantages import Detections
 from ...analysis.power.summaries import Scores
+from ...analysis.recognition.comparisons import RATES
 from ...protocols.tasks.declaration import Row
 from .many_studies import ManyStudies
 from .power_designs import Replicator
@@ -24,6 +25,10 @@ class DetectionDesign(Replicator):
     @property
     def unit(self) -> str:
         return "d′"
+
+    @property
+    def most_df(self) -> float:
+        return max(1, len({*self.shown[0]}) - RATES)
 
     @classmethod
     def step(cls, protocol: Any) -> int:

@@ -170,7 +170,7 @@ def analyse_batch(
         if places := [place for place, test in enumerate(tests) if bool(test.factors) == by_cell]:
             groups = [*map(score, answers, (design.own, design.other))]
             weights = [(tests[p].between, sign * tests[p].within) for p in places]
-            found[:, places] = outcomes(groups, weights, by_cell, np.inf if by_cell else design.most_df)
+            found[:, places] = outcomes(groups, weights, by_cell, design.most_df)
     return found
 
 

@@ -144,7 +144,7 @@ def test_the_df_of_a_cell_test_are_those_of_the_classical_quasi_f(rng):
     people, faces = 12 * scores.mean(axis=1).var(ddof=1), 9 * scores.mean(axis=0).var(ddof=1)
     residual = (scores.var() * 108 - 8 * people - 11 * faces) / 88
     one = np.ones((1, 1))
-    test = over_both([summarise(scores.mean(axis=1)[:, None], parts[:, None])], one, one, noisy_faces=True)
+    test = over_both([summarise(scores.mean(axis=1)[:, None], parts[:, None])], one, one)
     assert test.se**2 == approx((people + faces - residual) / 108)
     assert test.df2 == approx((people + faces - residual) ** 2 / (people**2 / 8 + faces**2 / (12 - 2)))
 

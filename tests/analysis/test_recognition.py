@@ -132,3 +132,9 @@ def test_an_effect_of_block_order_is_found(rng):
     tests = order_effects(only(table))
     assert tests["block_order", "advantage"].p < 0.001
     assert tests["list", "advantage"].df_between == 5
+
+
+def test_few_faces_have_no_more_df_than_their_four_rates_leave(rng):
+    comparison = only(trials(rng, 200, 12, face_sd=0))
+    *over_both, over_people = comparison.leading, *comparison.contrasts["d_prime"]
+    assert [each.test.df for each in over_both] == [12 - 4] * 2 and over_people.test.df == 199

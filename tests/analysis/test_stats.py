@@ -81,6 +81,9 @@ def test_variance_over_people_and_faces_is_the_quasi_f_denominator(seed, people,
     ms_residual = ((within - within.mean(axis=0)) ** 2).sum() / (2 * (faces - 1) * (people - 1))
     test = over_people_and_faces(mean_differences(scores.reshape(people, -1), np.arange(2 * faces) < faces))
     assert test.se**2 == approx(2 * (ms_people + max(0, ms_faces - ms_residual)) / (people * faces))
+    if ms_people > ms_residual:
+        spread = ms_people**2 / (people - 1) + ms_faces**2 / (2 * faces - 2)
+        assert test.df == approx((ms_people + max(0, ms_faces - ms_residual)) ** 2 / spread)
     assert test.difference == approx(scores[:, 0].mean() - scores[:, 1].mean())
 
 

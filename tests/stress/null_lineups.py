@@ -9,17 +9,18 @@ import sys
 import numpy as np
 
 from facespace.analysis.decisions.choice import RATES as CHOICE_RATES
-from facespace.analysis.decisions.matching import RATES as MATCHING_RATES
-from facespace.analysis.decisions.own_group import within_lineups_df
 from facespace.analysis.models.forced_choice import Choices
 from facespace.analysis.recognition.answers import Answers
+from facespace.analysis.recognition.comparisons import RATES as MATCHING_RATES
 from facespace.analysis.stats.basic import jointly, paired_t
-from facespace.analysis.stats.contrasts import BOTH, Contrast, over_people_and_faces
+from facespace.analysis.stats.contrasts import BOTH, Contrast, over_people_and_faces, within_faces_df
 
 
 def leading_p(effects, rates):
-    contrast = Contrast("", "", BOTH, 0, 0, jointly(*map(over_people_and_faces, effects)))
-    return within_lineups_df(contrast, effects[0].deviations.shape[1], rates).test.p
+    contrasts = (Contrast("", "", BOTH, 0, 0, over_people_and_faces(each)) for each in effects)
+    return jointly(
+        *(within_faces_df(each, effects[0].deviations.shape[1], rates).test for each in contrasts)
+    ).p
 
 
 def sensitivity(rng, people, lineups, lineup_sd):

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....analysis.decisions.matching import RATES
+from ....analysis.recognition.comparisons import RATES
 from ....protocols.tasks.declaration import Row
 from ....protocols.tasks.matching import MatchingProtocol
 from ..detection_design import DetectionDesign
