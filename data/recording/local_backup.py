@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from . import safe_writes
-from .session import Session, count_rows, sessions_in
+from .session import SESSION_ID, Session, count_rows, holding, lock, sessions_in
 
 _ORIGIN = "origin"  # a file that says which folder the backups beside it were made for
 
@@ -75,6 +76,17 @@ def recover_backup(session: Session) -> None:
     for backup in (backup for backup in backups() if backup.id == session.id):
         if restore(backup, session) and not belongs_elsewhere(backup, session):
             discard(backup)
+
+
+def catch_up_with_copies(folder: Path) -> None:
+    """After booths' folders are merged with "keep both", a session's renamed copy may have gone further."""
+    for file in folder.glob("[!.]*.jsonl"):
+        if (named := SESSION_ID.match(file.stem)) and named[0] != file.stem:
+            session, copy = Session(folder, named[0]), Session(folder, file.stem)
+            with suppress(OSError):
+                if session.file(".json").exists() and any(each not in session.events for each in copy.events):
+                    with holding(lock(folder, session.id), timeout=0):
+                        restore(copy, session)
 
 
 def restore(backup: Session, session: Session) -> bool:

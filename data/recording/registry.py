@@ -16,7 +16,7 @@ from ..identifiers import person, valid_id
 from . import safe_writes
 from .attendance import Attendance
 from .ledgers import WITHDRAWN, ledger_files, read_ledger
-from .local_backup import backups, discard, recover_backup
+from .local_backup import backups, catch_up_with_copies, discard, recover_backup
 from .namesakes import is_named, may_be_several_people, several_people
 from .safe_writes import read_if_there
 from .session import Event, Header, Session, Summary, event_line, holding, lock, sessions_in
@@ -280,6 +280,8 @@ def add_event(session: Session, event: str, **details: object) -> None:
 
 def recover_backups(study: Study) -> None:
     """Give the study folder whatever a crash or a lost connection left on this computer."""
+    for kind in KINDS:
+        catch_up_with_copies(study.data / kind)
     if not (backups() or any(map(stand_in_folders, KINDS))):
         return
     for folder in (study.data / kind for kind in KINDS):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from filelock import BaseFileLock
-from support_runner import at_rows, crash, lock_file, record, register, resave, run, sit, small_study
+from support_runner import at_rows, crash, lock_file, merge, record, register, resave, run, sit, small_study
 
 from facespace.analysis.screening.load import load_batch
 from facespace.common.errors import FacespaceError
@@ -196,3 +196,31 @@ def test_earlier_results_stay_whole_when_one_cannot_be_replaced(tmp_path, monkey
     assert contents() == old
     replace_output(tmp_path, new)
     assert contents() == new
+
+
+@pytest.mark.parametrize("older_has_the_name", [True, False])
+@pytest.mark.parametrize("finished_there", [True, False])
+def test_no_trial_is_repeated_after_keeping_both_booths_files(tmp_path, older_has_the_name, finished_there):
+    here = small_study(tmp_path / "here")
+    sit(here, "recognition", "007", sitter=(first := at_rows({6: crash})))
+    facespace("status", cwd=here)
+    there = shutil.copytree(here, tmp_path / "there")
+    sit(
+        there,
+        "recognition",
+        "007",
+        sitter=(second := at_rows({} if finished_there else {9: crash})),
+        resuming=True,
+    )
+    facespace("status", cwd=there)
+    source, study = (there, here) if older_has_the_name else (here, there)
+    merge(source, study)
+    if finished_there:
+        assert re.search("finished +12/12", facespace("status", cwd=study).stdout)
+        with pytest.raises(FacespaceError, match="nothing to resume"):
+            sit(study, "recognition", "007", resuming=True)
+    else:
+        sit(study, "recognition", "007", sitter=(third := at_rows({})), resuming=True)
+        assert [*first.sent, *second.sent, *third.sent] == [4, 5, 7, 8, 10, 11]
+    batch = load_batch([], Study.open(study))
+    assert sorted(map(why, batch.statuses)) == ["", "copy"] and batch.included[0].rows == 12
