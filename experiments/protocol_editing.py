@@ -11,13 +11,11 @@ from ..common.settings import YamlFile
 from ..common.settings_editing import change_settings, read_text
 from ..data.columns import check_factor_names
 from ..protocols.shipped_protocols import protocol_text, shipped_protocols
-from ..protocols.study import Study
+from ..protocols.study import UNUSED, Study
 from ..protocols.tasks import task_name, task_named
 from ..protocols.tasks.base import Protocol
 from ..stimuli.replacing import is_plain_name
 from .study_editing import move_effects
-
-UNUSED = "unused"  # the folder of protocols that were put aside
 
 
 class Level(NamedTuple):
@@ -109,10 +107,9 @@ def change_consent(study: Study, name: str, consent: Mapping[str, str] | None) -
 
 def starting_points(study: Study) -> dict[str, str]:
     """The text of each protocol that a new one can start from."""
-    unused = sorted((study.root / "protocols" / UNUSED).glob("*.y*ml"))
     return (
         {name: read_text(file) for name, file in study.protocol_files.items()}
-        | {f"{file.stem} (put aside)": read_text(file) for file in unused}
+        | {f"{name} (put aside)": read_text(file) for name, file in study.put_aside.items()}
         | {f"{name} (as shipped)": protocol_text(name) for name in shipped_protocols()}
     )
 

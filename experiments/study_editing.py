@@ -24,6 +24,9 @@ def set_groups(study: Study, face_groups: Sequence[str], observers: Sequence[tup
     if len({name.casefold() for name in own}) < len(own) or any(unclear):
         raise FacespaceError("Two observer groups have one name. Change one of them.")
     _save_groups(study, face_groups, {name: stored_own(own[name]) for name in own}, study.settings.renamed)
+    gone = {("observer_group", name) for name in study.settings.observer_groups if name not in own}
+    gone |= {("face_group", name) for name in study.settings.face_groups if name not in face_groups}
+    move_effects(study, {}, gone)
 
 
 def rename_group(study: Study, old: str, new: str) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -12,7 +13,7 @@ from ..common.errors import FacespaceError, suggest
 from ..common.settings import Name, PositiveSeconds, Settings, Share, YamlFile
 from .analysis_options import Representation
 from .shipped_protocols import SHIPPED
-from .study import Study
+from .study import Study, read_protocol
 from .tasks import all_tasks
 
 OBSERVER_FILE = "observer.yaml"
@@ -215,12 +216,15 @@ def study_observer(study: Study) -> ObserverParameters:
 def _strangers(parameters: ObserverParameters, study: Study) -> Iterator[tuple[tuple[str, ...], str]]:
     """The place of each unknown name under `effects`, and what is wrong with it."""
     settings, protocols = study.settings, [study.protocol(name) for name in study.protocol_files]
+    for file in study.put_aside.values():  # their effects wait for them to come back
+        with suppress(FacespaceError):
+            protocols.append(read_protocol(YamlFile(file)))
     questions = [question.id for protocol in protocols for question in getattr(protocol, "questions", ())]
     known: dict[str, list[str]] = defaultdict(list)
     for protocol in protocols:
         for factor, levels in protocol.factors.items():
             known[factor] += [level for level in levels if level not in known[factor]]
-    known |= {"protocol": [*study.protocol_files], "visit": [*settings.visits]}
+    known |= {"protocol": [*study.protocol_files | study.put_aside], "visit": [*settings.visits]}
     known |= {factor: [*levels] for factor, levels in settings.compare.items()}
     known |= {"observer_group": [*settings.observer_groups], "face_group": [*settings.face_groups]}
 

@@ -20,6 +20,7 @@ from .tasks.base import Protocol
 from .visits import Part, Visit, parts_of
 
 Check = Literal["unfinished", "missing", "one_key", "too_fast", "chance", "timing", "long_gap", "off_hours"]
+UNUSED = "unused"  # the folder of protocols that were put aside
 
 
 class QualityRules(Settings):
@@ -178,6 +179,11 @@ class Study:
     def protocol_files(self) -> dict[str, Path]:
         files = sorted((self.root / "protocols").glob("[!.]*"))
         return {file.stem: file for file in files if file.suffix.lower() in (".yaml", ".yml")}
+
+    @property
+    def put_aside(self) -> dict[str, Path]:
+        """The files of the protocols that are not in use."""
+        return {file.stem: file for file in sorted((self.root / "protocols" / UNUSED).glob("*.y*ml"))}
 
     def protocol(self, name: str) -> Protocol:
         files = self.protocol_files

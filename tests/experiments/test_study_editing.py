@@ -11,7 +11,7 @@ from facespace.experiments import protocol_editing as editing
 from facespace.experiments.fitting_counts import fitting_counts
 from facespace.experiments.protocol_editing import Factor, Level
 from facespace.experiments.session.prepare import Setup
-from facespace.experiments.study_editing import rename_group
+from facespace.experiments.study_editing import rename_group, set_groups
 from facespace.experiments.visits.course import Course
 from facespace.protocols.shipped_protocols import SHIPPED
 from facespace.protocols.simulation_parameters import study_observer
@@ -138,3 +138,27 @@ def test_a_study_that_is_cancelled_leaves_its_folder_empty(tmp_path, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         new_study.create_study(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_effects_of_a_protocol_that_is_put_aside_wait_for_it(study):
+    edit(study / "protocols/typicality.yaml", between={"f": {"a": {}, "b": {}}})
+    stated = {
+        "f": {"b": {"speed": 2}},
+        "protocol": {"typicality": {"speed": 3}},
+        "face_group": {"A": {"ratings": {"typicality": 0.1}}},
+    }
+    edit(study / "observer.yaml", effects=stated)
+    before = study_observer(Study.open(study))
+    editing.put_aside(Study.open(study), "typicality")
+    (study / "protocols/unused/broken.yaml").write_text("task: [")
+    assert study_observer(Study.open(study)) == before
+    (study / "protocols/unused/typicality.yaml").unlink()
+    with pytest.raises(FacespaceError, match="no protocol has the factor 'f'"):
+        study_observer(Study.open(study))
+
+
+def test_the_effects_of_a_group_go_with_it(study):
+    stated = {"observer_group": {"A": {"speed": 2}, "B": {"speed": 3}}, "face_group": {"B": {"speed": 4}}}
+    edit(study / "observer.yaml", effects=stated)
+    set_groups(Study.open(study), ["A", "C"], [("A", "A")])
+    assert [at for at, _ in study_observer(Study.open(study)).stated_effects()] == [{"observer_group": "A"}]
