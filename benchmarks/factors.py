@@ -73,7 +73,7 @@ def replicates(rng, count=1000, people=24, faces=96):
             memorability = rng.normal(1.4, 0.5, (50, 1, faces))
             groups = [group(memorability) for _ in range(2)]
             terms = [*np.ndindex(2, 2, 2)][1:]
-            p.append([over_both(groups, weights([2], t[:1]), weights([2, 2], t[1:]), True).p for t in terms])
+            p.append([over_both(groups, weights([2], t[:1]), weights([2, 2], t[1:])).p for t in terms])
         return np.hstack(p)
 
     seconds, p = timed(work, 1)

@@ -56,6 +56,7 @@ expand_paths_of(app)
 def main() -> None:
     # Commands share their work among the cores themselves, and BLAS's idle threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package for them
     gc.set_threshold(400_000)  # imports and plans make many objects and no garbage, so 700 only costs time
     atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
     for stream in sys.stdout, sys.stderr:

@@ -22,7 +22,7 @@ def demo(
     ] = False,
     windowed: Windowed = False,
 ) -> None:
-    """Simulate both papers' samples and write the report."""
+    """Simulate the participants of both papers, and write the report."""
     from ..data.recording.registry import Registry
     from ..experiments.new_study import demo_study
     from ..experiments.session.prepare import Setup
@@ -62,7 +62,15 @@ def init(
         str, typer.Option(metavar="NAME", help=f"The design to start from: {', '.join(TEMPLATES)}.")
     ] = "papers",
     short: Annotated[bool, typer.Option("--short", help="Make each protocol last under a minute.")] = False,
-    seed: Annotated[int | None, typer.Option(min=0, help="The study's seed.", show_default="random")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="SEED",
+            help="The number from which the study's random choices follow.",
+            show_default="random",
+        ),
+    ] = None,
 ) -> None:
     """Make a study with a working design and generated faces."""
     from ..experiments.new_study import create_study
@@ -84,13 +92,15 @@ def check(
     screen: Annotated[
         str | None,
         typer.Option(
-            metavar="WxH", help="A booth's screen, such as 1920x1080.", show_default="this computer's"
+            metavar="WxH",
+            help="Check that everything fits a screen of this size, such as 1920x1080.",
+            show_default="this computer's",
         ),
     ] = None,
     windowed: Windowed = False,
     study: StudyFolder = HERE,
 ) -> None:
-    """Find all that would stop a session, or test this computer."""
+    """Look for anything that would stop a session, or test this computer."""
     from ..protocols.display import Display, on_this_booth
     from ..protocols.study import Study
 

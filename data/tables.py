@@ -1,29 +1,14 @@
 """The one table reader and writer: files as people save them in, files safe for a spreadsheet out."""
 
-import re
-import unicodedata
 from collections.abc import Collection, Iterable
-from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..common.errors import FacespaceError, listing
-from ..common.text import read_bytes
-from .formats import TEXT_SUFFIXES, read_sheets
-from .formats.headers import find_header, fold, is_data, survey_headers
-from .formats.sheet import MAX_MEGABYTES, Rows, Sheet, refuse_too_many_cells
-from .formulas import escape, unescape
-
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".gz", ".sav", ".zsav")
-MISSING = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", ".")
-BY_PLACE = re.compile(r"column_\d+")  # what columns are called in a file with no header
-
-
-class MissingColumnsError(FacespaceError):
-    """The file is some other table."""
+from .formats.headers import fold
+from .formulas import escape
+from .text_tables import MISSING, find_columns, read_text_table, refuse_torn, wrong_cell
 
 
 def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = None) -> pd.DataFrame:
@@ -37,120 +22,25 @@ def read_table(path: Path, required: Collection[str] = (), raw: bytes | None = N
 
 
 def whole(table: pd.DataFrame) -> pd.DataFrame:
-    """For a table that a person typed or that says who is who, of which no row may be passed over."""
-    if table.attrs["torn"]:
-        raise FacespaceError(
-            f"{table.attrs['path']}: the last row has fewer cells than the others, and may be cut short. "
-            "Fill it in, or add an empty line after it."
-        )
+    """The table, unless its last row is torn."""
+    refuse_torn(table.attrs["path"], table.attrs["torn"])
     return table
 
 
 def read_as_named(path: Path, required: Collection[str] = (), raw: bytes | None = None) -> pd.DataFrame:
     """As `read_table`, but with the file's own names for its columns, of which two may be alike."""
-    raw = read_bytes(path, MAX_MEGABYTES) if raw is None else raw
-    wanted = list(dict.fromkeys(map(fold, required)))
-    sheets = read_sheets(path, raw, wanted)
-    found = {sheet.name: find_header(sheet.rows, wanted)[0] for sheet in sheets}
-    if wanted and len(tables := [name for name in found if found[name] == len(wanted)]) > 1:
-        raise FacespaceError(f"{path}: sheets {listing(tables)} each hold a table. Save one to a file.")
-    return _tabulate(path, max(sheets, key=lambda sheet: (found[sheet.name], len(sheet.rows))), wanted)
-
-
-def select(table: pd.DataFrame, names: Iterable[str], exact: bool = False) -> pd.DataFrame:
-    """Those of the named columns that the table has, under the names as given, whatever its own spelling.
-
-    A name that fits two columns is refused, unless `exact` lets its very spelling choose between them.
-    """
-    places: dict[str, list[int]] = {}
-    for place, column in enumerate(table.columns):
-        places.setdefault(fold(column), []).append(place)
-    chosen = {}
-    for name in names:
-        alike = places.get(fold(name), [])
-        if exact:
-            alike = [place for place in alike if table.columns[place] == name] or alike
-        if len(alike) > 1:
-            raise FacespaceError(
-                f"{table.attrs['path']}, row {table.attrs['header_row']}: column {listing([name])} is there "
-                "twice. Keep one."
-            )
-        if alike:
-            chosen[name] = alike[0]
-    return table.iloc[:, list(chosen.values())].set_axis(list(chosen), axis="columns")
-
-
-def _tabulate(path: Path, sheet: Sheet, required: list[str]) -> pd.DataFrame:
-    if not (rows := sheet.rows):
-        raise FacespaceError(f"{path}: the file is empty.")
-    found, top = find_header(rows, required)
-    by_place = all(map(BY_PLACE.fullmatch, required)) if required else is_data(rows, top)
-    if by_place and not found:
-        width = max(map(len, rows.values()))
-        rows, top = rows | {top - 1: [f"column_{n + 1}" for n in range(width)]}, top - 1
-    header = [unescape(cell.strip()) for cell in rows[top]]
-    named = [place for place, name in enumerate(header) if fold(name)]
-    if lacking := [name for name in required if name not in map(fold, header)]:
-        has = f"It has: {listing(header[place] for place in named)}"
-        if not found and is_data(sheet.rows, find_header(sheet.rows, ())[1]):
-            has = (
-                "It seems to have no header. Add a first line of names, or import it with a map that calls "
-                "its columns column_1, column_2 and so on"
-            )
-        raise MissingColumnsError(f"{path}: no column {listing(lacking)}. {has}.")
-    extra = survey_headers(rows, top)
-    body = {number: row for number, row in rows.items() if number > top and row not in extra}
-    # People who type tables leave out trailing blanks: then a short line is no sign of damage.
-    short = [number for number, row in body.items() if len(row) < len(header)]
-    torn = sheet.open_ended and short == [max(rows)]
-    if torn:
-        del body[short.pop()]
-    if short and sheet.delimiter == " ":
-        raise FacespaceError(
-            f"{path}, row {short[0]}: fewer cells than the other rows, and spaces do not show which is "
-            "missing. Write NA in its place."
-        )
-    refuse_too_many_cells(path, len(short) * len(header))
-    body = _trimmed(path, header, body)
-    table = pd.DataFrame(list(body.values()), index=list(body), columns=header, dtype=str).iloc[:, named]
-    table.attrs.update(path=path, torn=torn or sheet.torn, header_row=top, delimiter=sheet.delimiter)
-    table.attrs["program"] = "Qualtrics" if extra else sheet.program
+    text = read_text_table(path, required, raw)
+    table = pd.DataFrame(list(text.rows.values()), index=list(text.rows), columns=text.header, dtype=str)
+    table.attrs.update(
+        path=path, torn=text.torn, header_row=text.header_row, delimiter=text.delimiter, program=text.program
+    )
     return table
 
 
-def _trimmed(path: Path, header: list[str], body: Rows) -> Rows:
-    """Rows of the header's width, without the header itself where a batch was pasted below."""
-    width, folded, trimmed = len(header), [fold(name) for name in header], {}
-    names = {name.lower() for name in header if any(map(str.isalpha, name))}
-    for number, row in body.items():
-        cells = [unescape(cell.strip()) for cell in row] + [""] * (width - len(row))
-        repeated = len(names.intersection(map(str.lower, cells)))
-        if repeated and [fold(cell) for cell in cells[:width]] == folded and not any(cells[width:]):
-            continue
-        if repeated > max(2, len(names) / 2):
-            raise FacespaceError(
-                f"{path}, row {number}: a second header, with other columns or another order. Save the rows "
-                "from there on as a file of their own."
-            )
-        if any(cells[width:]):
-            raise FacespaceError(
-                f"{path}, row {number}: more cells than the header has. Look for a stray separator or quote."
-            )
-        trimmed[number] = cells[:width]
-    return trimmed
-
-
-def whole_number(label: str) -> str:
-    """A whole number in plain digits, however R, pandas or an East Asian keyboard wrote it.
-
-    A spreadsheet's 1.2E+11 has lost digits, and is left as it is.
-
-    >>> [whole_number(label) for label in ("7.0", "1e+05", "７", "007", "1.10", "1.2E+11")]
-    ['7', '100000', '7', '007', '1.10', '1.2E+11']
-    """
-    if re.fullmatch(r"-?\d{1,15}\.0|-?\d(\.\d+)?(e\+\d|E\+0)\d", label) and float(label).is_integer():
-        return f"{Decimal(label):.0f}"
-    return unicodedata.normalize("NFKC", label) if label.isdecimal() else label
+def select(table: pd.DataFrame, names: Iterable[str], exact: bool = False) -> pd.DataFrame:
+    """Those of the named columns that `find_columns` finds, under the names as given."""
+    chosen = find_columns(table.attrs["path"], table.attrs["header_row"], list(table.columns), names, exact)
+    return table.iloc[:, list(chosen.values())].set_axis(list(chosen), axis="columns")
 
 
 def to_numbers(cells: pd.Series) -> pd.Series:
@@ -179,8 +69,7 @@ def refuse(table: pd.DataFrame, column: str, wrong: pd.Series, why: str) -> None
     """Stop at the first wrong cell of a table from `read_table`, naming its file and row."""
     if wrong.any():
         first = int(wrong.to_numpy().argmax())
-        row, cell = table.index[first], table[column].iloc[first]
-        raise FacespaceError(f"{table.attrs['path']}, row {row}: {column} '{listing([cell])}' {why}.")
+        raise wrong_cell(table.attrs["path"], table.index[first], column, table[column].iloc[first], why)
 
 
 def table_bytes(table: pd.DataFrame, separator: str = ",", missing: str = "") -> bytes:

@@ -1,75 +1,63 @@
-"""A face set on disk: images and manifest.csv, which a lab may also type or edit."""
+"""A face set on disk: its images and their manifest."""
 
 import hashlib
 import json
-import re
+import os
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import pandas as pd
 from PIL import Image
 
 from ..common.errors import FacespaceError
 from ..common.text import read_bytes
-from ..data.identifiers import without_zeros
-from ..data.tables import read_table, refuse, whole
 from ..protocols.image_formats import ImageFormat, read_format
 from . import labels
-from .images import ImageError, has_colour, read_colour, read_grey
+from .images import IS_MISSING, ImageError, has_colour, read_colour, read_grey
+from .manifest import Columns, Identities, identities, read_manifest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_MEGABYTES = 200
 KEPT_PIXELS = 10**8  # of decoded images, beyond which a set is read anew each time
 MANIFEST_FILE, FORMAT_FILE, NOTES_FILE = "manifest.csv", "format.yaml", "notes.txt"
 LANDMARKS_FILE, FACE_PIXELS = "landmarks.json", "face-pixels"
+EYES_FILE, CREDIT_FILE = "eyes-used.csv", "credit.txt"
 IN_COLOUR = "colour:"  # before the hash of a file that is shown in colour
-YES, NO = ("1", "1.0", "true", "yes", "y"), ("", "0", "0.0", "false", "no", "n")
 
 
 @dataclass(frozen=True, eq=False)
 class FaceSet:
-    """`manifest` has a row an image: face, group, sex, expression, file, average, source."""
+    """`columns` are the manifest's: face, group, sex, expression, file, average, source."""
 
     folder: Path
-    manifest: pd.DataFrame
+    columns: Columns
     kept_grey: bool = False  # whatever its files hold
     _decoded: dict[Path, Image.Image] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def load(cls, folder: Path, groups: Iterable[str] = ()) -> Self:
-        """Read the manifest. Group labels that differ from `groups` only in case take their spelling."""
-        table = whole(read_table(folder / MANIFEST_FILE, ("face", "group", "file")))
-        if table.empty:
-            raise FacespaceError(f"{folder / MANIFEST_FILE} lists no image. Give each image a row.")
-        for column in ("sex", "expression", "average", "source"):
-            table[column] = table.get(column, "")
-        for column in ("face", "group", "file"):
-            refuse(table, column, table[column] == "", "is blank. Fill it in")
-        refuse(table, "file", table["file"].map(_leaves_folder), "is outside the set. Copy the image into it")
-        refuse(table, "average", ~table["average"].str.casefold().isin(YES + NO), "is neither 1 nor 0")
-        table["file"] = table["file"].str.replace("\\", "/")
-        table["face"] = list(map(_as_in_file_name, table["face"], table["file"]))
-        table["face"] = labels.respell(table["face"])
-        table["group"] = labels.respell(table["group"], groups)
-        table["sex"] = table["sex"].map(labels.sex)
-        table["expression"] = table["expression"].map(labels.expression)
-        table["average"] = table["average"].str.casefold().isin(YES)
-        table["source"] = table["source"].str.casefold()
-        twice = table.duplicated(["face", "expression"])
-        refuse(table, "face", twice, "is listed twice with one expression. Remove or rename one")
-        refuse(table, "file", table["file"].duplicated(), "is listed twice. Give each row its own image")
-        for column in ("group", "sex", "average"):
-            differs = table[column] != table.groupby("face")[column].transform("first")
-            refuse(table, "face", differs, f"has another {column} in an earlier row. Make them agree")
-        return cls(folder, table)
+        return cls(folder, read_manifest(folder / MANIFEST_FILE, groups))
+
+    @cached_property
+    def manifest(self) -> "pd.DataFrame":
+        import pandas as pd  # slow to import, and neither `check` nor a session needs it
+
+        return pd.DataFrame(self.columns)
+
+    @cached_property
+    def identities(self) -> Identities:
+        return identities(self.columns["face"], self.columns)
 
     @cached_property
     def generated(self) -> bool:
-        return bool((self.manifest["source"] == "generated").any())
+        return any(source == "generated" for source in self.columns["source"])
 
     @cached_property
     def image_format(self) -> ImageFormat | None:
@@ -85,13 +73,13 @@ class FaceSet:
         return not self.kept_grey and any(map(has_colour, self._paths.values()))
 
     @cached_property
-    def faces(self) -> pd.DataFrame:
-        """A row an identity, indexed by face: group, sex, average."""
+    def faces(self) -> "pd.DataFrame":
+        """The identities as a table, indexed by face."""
         return self.manifest.drop_duplicates("face").set_index("face")[["group", "sex", "average"]]
 
     @cached_property
     def _paths(self) -> dict[tuple[str, str], Path]:
-        rows = self.manifest[["face", "expression", "file"]].values
+        rows = zip(*(self.columns[name] for name in ("face", "expression", "file")), strict=True)
         return {(face, shown): self.folder / file for face, shown, file in rows}
 
     def has(self, face: str, expression: str = "neutral") -> bool:
@@ -164,32 +152,30 @@ class FaceSet:
 
     @cached_property
     def _problems(self) -> list[str]:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:  # Pillow decodes without Python's lock
+            readings = list(threads.map(self._size_and_digest, self._paths))
         problems, sizes, seen = [], {}, {}
-        for key, path in self._paths.items():
-            try:
-                image = self.image(*key)
-            except FacespaceError as error:
-                problems.append(str(error))
+        for path, reading in zip(self._paths.values(), readings, strict=True):
+            if isinstance(reading, FacespaceError):
+                problems.append(str(reading))
                 continue
-            sizes[path] = image.size
-            if (first := seen.setdefault(hashlib.sha256(image.tobytes()).digest(), path)) != path:
+            sizes[path], digest = reading
+            if (first := seen.setdefault(digest, path)) != path:
                 problems.append(f"{path} is the same picture as {first.name}. Remove one from the manifest.")
         return problems + _odd_sizes(sizes)
 
+    def _size_and_digest(self, key: tuple[str, str]) -> tuple[tuple[int, int], bytes] | FacespaceError:
+        try:
+            image = self.image(*key)
+        except FacespaceError as error:
+            return error
+        return image.size, hashlib.sha256(image.tobytes()).digest()
+
 
 def file_hash(path: Path) -> str:
+    if not path.exists():
+        raise FacespaceError(f"{path} {IS_MISSING}")
     return hashlib.sha256(read_bytes(path, MAX_MEGABYTES)).hexdigest()
-
-
-def _leaves_folder(file: str) -> bool:
-    path = PureWindowsPath(file)  # reads both kinds of slash
-    return bool(path.anchor) or ".." in path.parts
-
-
-def _as_in_file_name(face: str, file: str) -> str:
-    """A spreadsheet saves the ID 007 as 7, but leaves the file's name alone."""
-    number = re.search(r"\d+", Path(file).stem)
-    return number[0] if number and face.isdecimal() and without_zeros(number[0]) == face else face
 
 
 def _odd_sizes(sizes: dict[Path, tuple[int, int]]) -> list[str]:

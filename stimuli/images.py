@@ -12,6 +12,7 @@ from PIL import Image, ImageCms, ImageOps
 from ..common.errors import FacespaceError
 
 BEHIND = 128  # the grey that shows through transparent pixels
+IS_MISSING = "is missing. Restore it, or mend its name."
 
 
 class ImageError(FacespaceError):
@@ -61,7 +62,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except ImageError:
         raise
     except FileNotFoundError as error:
-        raise ImageError("is missing. Restore it, or mend its name.") from error
+        raise ImageError(IS_MISSING) from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise ImageError("is damaged, or not a JPEG, PNG, TIFF or BMP image. Save it again.") from error
 

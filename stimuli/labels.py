@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import pandas as pd
-
-from ..data.tables import MISSING, fold
+from ..data.formats.headers import fold
+from ..data.text_tables import MISSING
 
 SEXES = {"female": ("f", "w", "woman", "women"), "male": ("m", "man", "men"), "": MISSING}
 EXPRESSIONS = {"neutral": ("", "n", "ne", "neu"), "smiling": ("smile", "happy", "ha", "hc")}
@@ -23,7 +22,7 @@ def _standard(typed: str, spellings: Mapping[str, Sequence[str]]) -> str:
     return next((name for name, others in spellings.items() if plain in others), plain)
 
 
-def respell(labels: pd.Series, preferred: Iterable[str] = ()) -> pd.Series:
+def respell(labels: Iterable[str], preferred: Iterable[str] = ()) -> list[str]:
     """One spelling of each label: the preferred one, or else the first."""
-    spelling = {fold(label): label for label in reversed([*preferred, *labels])}
-    return labels.map(fold).map(spelling)
+    spelling = {fold(label): label for label in reversed([*preferred])}
+    return [spelling.setdefault(fold(label), label) for label in labels]

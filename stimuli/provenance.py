@@ -3,9 +3,8 @@
 from ..common.text import decode, read_bytes
 from ..data.tables import read_table
 from ..protocols.image_formats import ImageFormat
-from .faceset import FaceSet
+from .faceset import CREDIT_FILE, EYES_FILE, FaceSet
 
-EYES_FILE, CREDIT_FILE = "eyes-used.csv", "credit.txt"
 LANDMARKS = {
     "template": "templates",
     "automatic": "MediaPipe's face mesh",

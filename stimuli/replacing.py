@@ -9,10 +9,9 @@ from pathlib import Path
 
 from ..common.errors import FacespaceError, listing, suggest
 from ..data.recording.session import sessions_using
-from ..data.tables import TABLE_SUFFIXES
+from ..data.text_tables import TABLE_SUFFIXES
 from ..protocols.study import Study
-from .faceset import FORMAT_FILE, MANIFEST_FILE, NOTES_FILE, FaceSet
-from .provenance import CREDIT_FILE, EYES_FILE
+from .faceset import CREDIT_FILE, EYES_FILE, FORMAT_FILE, MANIFEST_FILE, NOTES_FILE, FaceSet
 
 
 def is_plain_name(name: str) -> bool:

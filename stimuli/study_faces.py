@@ -40,7 +40,7 @@ def load_face_set(study: Study, name: str) -> FaceSet:
 def _load(study: Study, name: str) -> FaceSet:
     settings = study.settings
     faces = FaceSet.load(set_folder(study, name, existing=True), [*settings.face_groups, *settings.renamed])
-    faces.manifest["group"] = faces.manifest["group"].replace(settings.renamed)
+    faces.columns["group"] = [settings.renamed.get(group, group) for group in faces.columns["group"]]
     if not faces.image_format and faces.colour and _seen_in_grey(study, faces):
         return replace(faces, kept_grey=True)
     return faces
@@ -60,7 +60,7 @@ def headers_using(study: Study, name: str) -> Iterator[Header]:
 def _seen_in_grey(study: Study, faces: FaceSet) -> bool:
     """The first release showed every set in grey, and a sample that began so must go on so."""
     files = set()
-    for face, expression in faces.manifest[["face", "expression"]].values:
+    for face, expression in zip(faces.columns["face"], faces.columns["expression"], strict=True):
         with suppress(FacespaceError):  # a check names every file that is missing
             files.add(file_hash(faces.path(face, expression)))
     recorded = (

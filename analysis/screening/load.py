@@ -139,9 +139,8 @@ class Batch:
             theirs = self.trials["session"].isin([status.number for status in sample.included])
             shown = self.trials.loc[theirs & (self.trials["phase"] != "practice"), [*SHOWN_FACES]]
             if faces := self._faces_of(sample.included, shown):
-                yield from uneven_sexes(
-                    sample.name, faces.faces.loc[faces.faces.index.isin(_faces_in(shown))]
-                )
+                known = faces.identities.keys() & _faces_in(shown)
+                yield from uneven_sexes(sample.name, [faces.identities[face] for face in known])
 
     def _faces_of(self, statuses: list[SessionStatus], trials: pd.DataFrame) -> FaceSet | None:
         """The set that the sessions showed. For tables that do not say, the only one with all their faces."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..formats.json_records import cell_text
 from ..identifiers import without_zeros
-from ..tables import MISSING, whole_number
+from ..text_tables import MISSING, whole_number
 
 _SEPARATORS = "|;,"  # a comma comes last, as it may be a decimal one between the others
 

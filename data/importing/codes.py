@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..recording.safe_writes import create
-from ..tables import read_table, refuse, table_bytes, whole, whole_number
+from ..tables import read_table, refuse, table_bytes, whole
+from ..text_tables import whole_number
 from .cells import blank
 
 _LETTERS = "bcdfghjkmnpqrstvwxz"  # no spreadsheet takes these for a number or a date

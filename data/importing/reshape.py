@@ -9,7 +9,8 @@ import pandas as pd
 from ...common.errors import FacespaceError, listing
 from ..formats.json_records import records
 from ..formats.sheet import refuse_too_many_cells
-from ..tables import MISSING, select
+from ..tables import select
+from ..text_tables import MISSING
 from .cells import items
 from .mapping import ITEM
 

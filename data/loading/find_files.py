@@ -9,7 +9,7 @@ from ...common.errors import FacespaceError
 from ..recording.ledgers import AMENDMENTS, WITHDRAWN, is_ledger
 from ..recording.session import SESSION_ID
 from ..results_folder import written_in
-from ..tables import TABLE_SUFFIXES
+from ..text_tables import TABLE_SUFFIXES
 from .not_imported import NOT_IMPORTED
 
 _STUDY_PARTS = ("results", "stimuli", "protocols", "truth", "study.yaml", "observer.yaml")

@@ -10,7 +10,8 @@ from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Task
 from ..columns import SHOWN_FACES, SHOWN_GROUPS
 from ..identifiers import without_zeros
-from ..tables import fold, whole_number
+from ..tables import fold
+from ..text_tables import whole_number
 from .factor_columns import declared, factor_columns
 
 GROUPS = (*SHOWN_GROUPS, "own_group", "observer_group")

@@ -18,7 +18,8 @@ from ..columns import COMMON, KINDS, MEASURED, OPENING, all_columns
 from ..formats.headers import fold
 from ..formats.sheet import MAX_MEGABYTES
 from ..recording.safe_writes import whole_lines
-from ..tables import MissingColumnsError, numbers, select
+from ..tables import numbers, select
+from ..text_tables import MissingColumnsError
 from .factor_columns import ALWAYS, declared, factor_name, few_values, stored_as
 from .responses import read_answers
 

@@ -12,7 +12,8 @@ from ...protocols.tasks.declaration import Column
 from ..columns import COMMON, KINDS, all_columns
 from ..formulas import unescape
 from ..identifiers import without_zeros
-from ..tables import MISSING, fold, to_numbers, whole_number
+from ..tables import fold, to_numbers
+from ..text_tables import MISSING, whole_number
 from .factor_columns import factor_columns
 from .labels import lookup, of_tasks, relabel, respell
 from .problems import Problems

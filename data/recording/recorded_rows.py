@@ -8,7 +8,6 @@ from ...common.errors import FacespaceError
 from ...protocols.tasks.declaration import Row
 from ..columns import ANSWER, MEASURED, OPENING, TIMING
 from ..identifiers import without_zeros
-from ..tables import numbers, read_table, refuse
 from .safe_writes import read_if_there, whole_lines
 from .session import Session, count_rows
 
@@ -21,6 +20,8 @@ def read_recorded_rows(session: Session, columns: tuple[str, ...]) -> tuple[tupl
     found = read_if_there(file)
     if not count_rows(found) and ",".join(columns).encode().startswith(found):
         return columns, []
+    from ..tables import numbers, read_table, refuse  # with pandas, for which a new session need not wait
+
     planned_columns = [column for column in plan[0] if column in columns]
     try:
         as_written = found.startswith(",".join(OPENING).encode()) and b",kind\n" in found

@@ -104,10 +104,14 @@ class Layout:
 
     def check(self, views: Iterable[View]) -> None:
         """Refuse text that cannot be shown whole and legibly."""
-        for view in dict.fromkeys(views):
-            for text in [None] if view.text is None else self.pages(view.text):
-                for box in chain(*self.scene(view._replace(text=text)).panels):
-                    self.painter.fit(box)
+        panels = (
+            panel
+            for view in dict.fromkeys(views)
+            for text in ([None] if view.text is None else self.pages(view.text))
+            for panel in self.scene(view._replace(text=text)).panels
+        )
+        for box in chain(*dict.fromkeys(panels)):
+            self.painter.fit(box)
 
     def pages(self, text: str) -> list[str]:
         return self.painter.pages(self._prose(text, 0, PAGE))
@@ -319,7 +323,7 @@ def views_of(steps: Iterable[Step], protocol: Protocol) -> Iterator[View]:
         if not isinstance(step, Trial):
             yield View(step.text, asks=(step.ask,) if isinstance(step, Form) and step.ask else ())
             continue
-        view = View(asks=step.asks)
         yield from (View(asks=asks, chosen=("",) * n) for asks in step.panels for n in range(len(asks)))
         if step.judge and step.feedback_duration:
-            yield from {view._replace(feedback=judgement.feedback) for judgement in step.judge.values()}
+            feedback = {judgement.feedback for judgement in step.judge.values()}
+            yield from (View(asks=step.asks, feedback=words) for words in feedback)

@@ -26,7 +26,7 @@ def check_labels(protocol: Protocol) -> None:
 
 
 def check_images(protocol: Protocol, faces: FaceSet) -> None:
-    known = faces.manifest["expression"].unique()
+    known = dict.fromkeys(faces.columns["expression"])
     for image in protocol.images_at_any_level:
         if labels.expression(image) not in known:
             raise FacespaceError(
@@ -36,7 +36,7 @@ def check_images(protocol: Protocol, faces: FaceSet) -> None:
 
 
 def design_cautions(name: str, protocol: Protocol, plan: list[Row], faces: FaceSet) -> Iterator[str]:
-    shown = faces.faces.loc[sorted({face for face, _, _ in faces_shown(plan, practice=False)})]
+    shown = [faces.identities[face] for face in {face for face, _, _ in faces_shown(plan, practice=False)}]
     yield from (f"{caution} Name one sex or both under 'sexes'." for caution in uneven_sexes(name, shown))
     scored = [row for row in plan if row["phase"] == task_named(protocol.task).phases[0]]
     cells = {(row.get("face_group"), *(row[factor] for factor in protocol.within)) for row in scored}

@@ -1,15 +1,15 @@
 """A protocol with its faces, checked and ready to plan sessions from."""
 
 import platform
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from ...common.errors import FacespaceError, listing, nearest
 from ...data.columns import check_factor_names
@@ -22,6 +22,7 @@ from ...protocols.study import Study
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row, rows_by_phase
 from ...stimuli.faceset import FaceSet
+from ...stimuli.manifest import Identities
 from ...stimuli.study_faces import KEPT_GREY, load_face_set
 from .. import tasks
 from ..steps import Step
@@ -88,17 +89,15 @@ class Setup:
         return len(cells(self.protocol.between))
 
     @cached_property
-    def _candidates(self) -> pd.DataFrame:
+    def _candidates(self) -> Identities:
         """Faces with the most expressions first, so that similarity and naming take the same ones."""
-        faces, images = self.faces.faces, self.faces.manifest["face"].value_counts()
-        faces = faces.iloc[np.argsort(-images[faces.index].to_numpy(), kind="stable")]
-        # Every plan reads these, and pandas' own text is slow to read.
-        return faces.astype({"group": object, "sex": object}).set_axis(faces.index.astype(object))
+        images = Counter(self.faces.columns["face"])
+        return {face: self.faces.identities[face] for face, _ in images.most_common()}
 
     @cached_property
     def _lacking(self) -> frozenset[str]:
         needed = self.protocol.images_at_any_level
-        people = self.faces.faces.index[~self.faces.faces["average"]]
+        people = (face for face, identity in self.faces.identities.items() if not identity.average)
         return frozenset(face for face in people for image in needed if not self.faces.has(face, image))
 
     def plan(self, slot: int, seed: int, turn: int = 0) -> list[Row]:
@@ -193,17 +192,19 @@ class Setup:
             )
 
     def example_scripts(self) -> Iterator[list[Step]]:
-        for plan in self.example_plans:
-            yield tasks.script(self.protocol, plan, self.groups[0], self.groups)
+        return iter(self._own_scripts)
 
     def example_steps(self, protocol: Protocol | None = None) -> list[Step]:
         """Steps of every kind that anyone may meet. `protocol` may differ from ours in its presentation."""
-        protocol, settings = protocol or self.protocol, self.study.settings
-        owns = dict.fromkeys(settings.observer_groups.values())  # each may have words of its own
-        scripts = (
-            tasks.script(protocol, plan, own, self.groups) for own in owns for plan in self.example_plans
-        )
-        return [step for script in scripts for step in script]
+        return [*chain(*(self._scripts(protocol) if protocol else self._own_scripts))]
+
+    @cached_property
+    def _own_scripts(self) -> list[list[Step]]:
+        return self._scripts(self.protocol)
+
+    def _scripts(self, protocol: Protocol) -> list[list[Step]]:
+        owns = dict.fromkeys(self.study.settings.observer_groups.values())  # each may have words of its own
+        return [tasks.script(protocol, plan, own, self.groups) for own in owns for plan in self.example_plans]
 
     def summary(self) -> str:
         """Such as `360 trials (120 study, 240 test), about 62 min`."""
@@ -213,7 +214,7 @@ class Setup:
             if len(phases) > 1
             else ""
         )
-        seconds = max(map(tasks.expected_seconds, self.example_scripts()))
+        seconds = max(map(tasks.expected_seconds, self._own_scripts))
         return f"{len(self.example_plan)} trials{parts}, {about(seconds)}"
 
     def _check_present(self, shown: set[tuple[str, str]]) -> None:

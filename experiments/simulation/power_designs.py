@@ -23,6 +23,7 @@ from ...protocols.study import StudySettings
 from ...protocols.tasks import task_named
 from ...protocols.tasks.declaration import Row
 from ...stimuli import labels
+from ...stimuli.manifest import identities
 from ..tasks import conditions, expected_seconds, plan, script
 from ..tasks.counterbalancing import Assignment
 from .latent_faces import LatentFaces
@@ -214,7 +215,7 @@ class Replicator(ABC):
             faces = pools[(pool + turn) % len(pools)]
             protocol = protocol.model_copy(update={"faces": ()} | changes | self.changes(faces))
             assignment = Assignment(groups, seed, slot, stream(seed, "power", slot))
-            plans.append((protocol, plan(protocol, faces, assignment)))
+            plans.append((protocol, plan(protocol, identities(faces.index, faces), assignment)))
         return plans
 
     def _rows(self, plans: list[tuple[Any, list[Row]]]) -> list[Row]:

@@ -7,13 +7,12 @@ from math import log2
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ...protocols.factors import cells
 from ...protocols.tasks import task_named
 from ...protocols.tasks.base import Protocol
 from ...protocols.tasks.declaration import Row
 from ...stimuli.faceset import FaceSet
+from ...stimuli.manifest import Identities
 from ..steps import Countdown, Form, Page, Step, Trial, scale
 from .counterbalancing import Assignment, between_cell, whole_round
 from .listed_faces import listed_faces
@@ -27,7 +26,7 @@ class Planner(typing.Protocol):
     """A task's plan module. It is given the protocol at one person's levels of the between factors."""
 
     def conditions(self, protocol: Any, groups: tuple[str, ...], /) -> int: ...
-    def plan(self, protocol: Any, faces: pd.DataFrame, assignment: Assignment, /) -> list[Row]: ...
+    def plan(self, protocol: Any, faces: Identities, assignment: Assignment, /) -> list[Row]: ...
     def script(self, protocol: Any, plan: list[Row], own_group: str, /) -> Iterable[Step]: ...
 
 
@@ -53,7 +52,7 @@ def example_slots(protocol: Protocol) -> list[int]:
     return list(range(len(cells(protocol.between)) * (1 + protocol.ever_reverses_keys)))
 
 
-def plan(protocol: Protocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: Protocol, faces: Identities, assignment: Assignment) -> list[Row]:
     """Every row of a session, before it starts."""
     planner, shared = _planner(protocol), between_cell(protocol, assignment.slot)
     settings = protocol.at(shared)

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 
-import pandas as pd
-
 from ...common.errors import FacespaceError
-from ...data.tables import whole_number
+from ...data.text_tables import whole_number
 from ...protocols.tasks.choice import ChoiceProtocol
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.lineups import MOST_FACES
 from ...stimuli.faceset import FaceSet
+from ...stimuli.manifest import Identities
 from ..steps import Ask, Countdown, Judgement, Option, Step, Trial, scale
 from .counterbalancing import Assignment, shuffled
 from .lineups import Lineup, Lineups, form_lineups, group_orders, lineup_script, pictures, turned
@@ -44,7 +43,7 @@ def conditions(protocol: ChoiceProtocol, groups: tuple[str, ...]) -> int:
     return 1 if protocol.trial_list else protocol.alternatives * group_orders(protocol, groups)
 
 
-def plan(protocol: ChoiceProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: ChoiceProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     rows = _listed(protocol, faces, assignment) if protocol.trial_list else _made(protocol, faces, assignment)
     return [
         turned(row, at.rotation if "target_place" in row else at.turned_at_study)
@@ -53,7 +52,7 @@ def plan(protocol: ChoiceProtocol, faces: pd.DataFrame, assignment: Assignment) 
     ]
 
 
-def _listed(protocol: ChoiceProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def _listed(protocol: ChoiceProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     rows = listed_rows(
         protocol, faces, assignment, lambda trial: min(trial.answer or 1, len(trial.faces)) - 1
     )
@@ -63,7 +62,7 @@ def _listed(protocol: ChoiceProtocol, faces: pd.DataFrame, assignment: Assignmen
     ]
 
 
-def _made(protocol: ChoiceProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def _made(protocol: ChoiceProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     """Over a round, each face of a lineup is its target in every block order."""
     lineups = form_lineups(protocol, faces, assignment, protocol.practice.trials if protocol.practice else 0)
     turn, target = divmod(assignment.slot, protocol.alternatives)

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from ...common.errors import FacespaceError
 from ...protocols.factors import Cell
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.lineups import JOINER, LineupProtocol
 from ...stimuli import labels
+from ...stimuli.manifest import Identities
 from ..steps import Page, Picture, Step, Trial, with_breaks
 from .counterbalancing import Assignment
 from .selection import select_cells, shown_as
@@ -35,7 +34,7 @@ def group_orders(protocol: LineupProtocol, groups: tuple[str, ...]) -> int:
 
 
 def form_lineups(
-    protocol: LineupProtocol, faces: pd.DataFrame, assignment: Assignment, practice: int
+    protocol: LineupProtocol, faces: Identities, assignment: Assignment, practice: int
 ) -> Lineups:
     """Faces of one group and sex that go together for everybody, so that a lineup can be the unit of a test.
 
@@ -43,7 +42,7 @@ def form_lineups(
     """
     size, count = protocol.lineup_size, protocol.faces_per_cell or 0
     selection = select_cells(protocol, faces, assignment, count, parts=size)
-    sex = dict(zip(faces.index, faces["sex"], strict=True))
+    sex = {face: identity.sex for face, identity in faces.items()}
 
     def cell_of(face: str) -> tuple[str, str]:
         return selection.group[face], sex[face] if protocol.sexes else ""

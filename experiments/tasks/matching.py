@@ -6,13 +6,12 @@ from functools import cache
 from math import ceil
 from pathlib import Path
 
-import pandas as pd
-
 from ...common.errors import FacespaceError
 from ...data.importing.cells import plain
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.matching import MatchingProtocol
 from ...stimuli.faceset import FaceSet
+from ...stimuli.manifest import Identities
 from ..steps import Ask, Judgement, Preview, Step, Trial, keys_reversed, scale, with_keys
 from .counterbalancing import Assignment, shuffled
 from .lineups import Lineup, form_lineups, group_orders, lineup_script, pictures, turned
@@ -41,18 +40,18 @@ def conditions(protocol: MatchingProtocol, groups: tuple[str, ...]) -> int:
     return group_orders(protocol, groups)
 
 
-def plan(protocol: MatchingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: MatchingProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     rows = _listed(protocol, faces, assignment) if protocol.trial_list else _made(protocol, faces, assignment)
     points = {"scale_min": 1, "scale_max": len(protocol.labels)}
     return [turned(row, protocol.at(row).turned_at_study) | points for row in rows]
 
 
-def _listed(protocol: MatchingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def _listed(protocol: MatchingProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     rows = listed_rows(protocol, faces, assignment, lambda trial: 0)
     return [row if trial.answer is None else row | {"same": trial.answer} for trial, row in rows]
 
 
-def _made(protocol: MatchingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def _made(protocol: MatchingProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     practice = protocol.practice.trials if protocol.practice else 0
     lineups = form_lineups(protocol, faces, assignment, ceil(practice / len(PAIRINGS)))
     order = assignment.block_order(assignment.slot) if protocol.order == "blocked" else ()

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ...common.errors import FacespaceError
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.naming import TRAINING, NamingPhase, NamingProtocol
+from ...stimuli.manifest import Identities
 from ..alphabet import alphabetical
 from ..steps import Ask, Judgement, Option, Page, Step, Trial, runs, with_breaks
 from .counterbalancing import Assignment, shuffled
@@ -29,7 +29,7 @@ def _phases(protocol: NamingProtocol) -> dict[str, NamingPhase]:
     return {"practice": practice} | {phase: getattr(protocol, phase) for phase in (*TRAINING, "test")}
 
 
-def plan(protocol: NamingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: NamingProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     selection, rng = select_groups(protocol, faces, assignment), assignment.rng
     spare = selection.for_practice(max(protocol.practice.trials, 2) if protocol.practice else 0)
     dealt = shuffled(selection.faces, rng) + spare

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from ...common.errors import FacespaceError
 from ...common.seeds import stream
 from ...protocols.own_groups import own_groups
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.rating import RatingProtocol
+from ...stimuli.manifest import Identities
 from ..steps import Page, Step, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import select_cells
@@ -19,7 +18,7 @@ def conditions(protocol: RatingProtocol, groups: tuple[str, ...]) -> int:
     return protocol.share_among * group_orders(protocol, groups)
 
 
-def plan(protocol: RatingProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: RatingProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     """Each run of `share_among` slots rates every face once. The next run shares them out anew."""
     count, shares = protocol.faces_per_cell, protocol.share_among
     if shares > count:

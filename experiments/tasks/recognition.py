@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from math import ceil
 
-import pandas as pd
-
 from ...common.seeds import stream
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.recognition import RecognitionProtocol
 from ...stimuli import labels
+from ...stimuli.manifest import Identities
 from ..steps import Countdown, Page, Step, Trial, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import picture, select_cells, shown_as
@@ -20,7 +19,7 @@ def conditions(protocol: RecognitionProtocol, groups: tuple[str, ...]) -> int:
     return 2 * protocol.list_pairs * group_orders(protocol, groups)
 
 
-def plan(protocol: RecognitionProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: RecognitionProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     """Each run of 2 x groups slots takes both lists of one pair through every block order."""
     selection = select_cells(protocol, faces, assignment, protocol.faces_per_cell, parts=2)
     turn, side = divmod(assignment.slot, 2)

@@ -4,18 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import pandas as pd
-
 from ...common.errors import FacespaceError, listing
 from ...common.seeds import stream
 from ...protocols.factors import cells as cells_of
 from ...protocols.tasks.base import GroupedProtocol, Protocol
 from ...protocols.tasks.declaration import Row
 from ...stimuli import labels
+from ...stimuli.manifest import Identities
 from ..steps import Picture
 from .counterbalancing import Assignment, shuffled
-
-Kinds = dict[str, tuple[str, str, bool]]  # each face's group and sex, and whether it is an average
 
 
 @dataclass(frozen=True)
@@ -42,17 +39,16 @@ class Selection:
 
 
 def select_cells(
-    protocol: Protocol, faces: pd.DataFrame, assignment: Assignment, count: int, parts: int = 1
+    protocol: Protocol, faces: Identities, assignment: Assignment, count: int, parts: int = 1
 ) -> Selection:
     """`count` faces from each cell of group x sex: the same ones for every protocol of a study.
 
     Each of a cell's `parts`, such as its old and its new faces, must divide evenly among the within cells.
     """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
-    kinds = _kinds(faces)
     cells = {
         f"{group} {sex}".strip(): _in_drawn_order(
-            frozenset(_candidates(kinds, group, [sex] if sex else [])),
+            frozenset(_candidates(faces, group, [sex] if sex else [])),
             assignment.seed,
             assignment.first_name(group),
             sex,
@@ -60,7 +56,7 @@ def select_cells(
         for group in assignment.groups
         for sex in sexes or [""]
     }
-    return _select(protocol, kinds, assignment, cells, count, "faces_per_cell", parts)
+    return _select(protocol, faces, assignment, cells, count, "faces_per_cell", parts)
 
 
 @lru_cache(256)  # a study with visits makes hundreds of plans before a session begins
@@ -69,21 +65,20 @@ def _in_drawn_order(faces: frozenset[str], seed: int, group: str, sex: str) -> S
 
 
 def select_groups(
-    protocol: GroupedProtocol, faces: pd.DataFrame, assignment: Assignment, dealt: bool = True
+    protocol: GroupedProtocol, faces: Identities, assignment: Assignment, dealt: bool = True
 ) -> Selection:
     """The first `faces_per_group` faces of each group, and its average if the protocol asks.
 
     Unless it is the faces that are `dealt` to the within cells, they need not divide evenly.
     """
     sexes = [labels.sex(sex) for sex in protocol.sexes]
-    kinds = _kinds(faces)
-    cells = {group: _candidates(kinds, group, sexes) for group in assignment.groups}
+    cells = {group: _candidates(faces, group, sexes) for group in assignment.groups}
     selection = _select(
-        protocol, kinds, assignment, cells, protocol.faces_per_group, "faces_per_group", int(dealt)
+        protocol, faces, assignment, cells, protocol.faces_per_group, "faces_per_group", int(dealt)
     )
     if not protocol.averages:
         return selection
-    averages = {group: _candidates(kinds, group, sexes, average=True) for group in cells}
+    averages = {group: _candidates(faces, group, sexes, average=True) for group in cells}
     for group, found in averages.items():
         if len(found) != 1:
             raise FacespaceError(
@@ -95,29 +90,24 @@ def select_groups(
     return Selection(with_averages, selection.spare, selection.group)
 
 
-def _kinds(faces: pd.DataFrame) -> Kinds:
-    columns = (faces[column].tolist() for column in ("group", "sex", "average"))
-    return dict(zip(faces.index.tolist(), zip(*columns, strict=True), strict=True))
-
-
-def _candidates(kinds: Kinds, group: str, sexes: list[str], average: bool = False) -> list[str]:
+def _candidates(faces: Identities, group: str, sexes: list[str], average: bool = False) -> list[str]:
     return [
         face
-        for face, (its_group, sex, is_average) in kinds.items()
+        for face, (its_group, sex, is_average) in faces.items()
         if its_group == group and is_average == average and (sex in sexes or not sexes)
     ]
 
 
 def _select(
     protocol: Protocol,
-    kinds: Kinds,
+    faces: Identities,
     assignment: Assignment,
     cells: Mapping[str, Sequence[str]],
     count: int,
     key: str,
     parts: int,
 ) -> Selection:
-    group = {face: kind[0] for face, kind in kinds.items()}
+    group = {face: identity.group for face, identity in faces.items()}
     listed, unusable = set(protocol.faces), assignment.met | assignment.lacking
     usable = {name: [face for face in cell if face not in unusable] for name, cell in cells.items()}
     used = {

@@ -6,12 +6,11 @@ from functools import cache
 from itertools import chain, combinations, count
 from math import comb
 
-import pandas as pd
-
 from ...common.errors import FacespaceError
 from ...common.seeds import stream
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.similarity import SimilarityProtocol
+from ...stimuli.manifest import Identities
 from ..steps import Ask, Page, Step, Trial, keys_reversed, runs, scale, with_breaks, with_keys
 from .counterbalancing import Assignment, shuffled
 from .selection import picture, select_groups, shown_as
@@ -21,7 +20,7 @@ def conditions(protocol: SimilarityProtocol, groups: tuple[str, ...]) -> int:
     return protocol.share_among
 
 
-def plan(protocol: SimilarityProtocol, faces: pd.DataFrame, assignment: Assignment) -> list[Row]:
+def plan(protocol: SimilarityProtocol, faces: Identities, assignment: Assignment) -> list[Row]:
     """Each run of `share_among` slots rates every pair once."""
     selection = select_groups(protocol, faces, assignment, dealt=False)
     pairs = list(combinations(selection.faces, 2))

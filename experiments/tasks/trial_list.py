@@ -15,6 +15,7 @@ from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.lineups import MOST_FACES, LineupProtocol, ListedTrial
 from ...stimuli import labels
 from ...stimuli.faceset import FaceSet
+from ...stimuli.manifest import Identities
 from .counterbalancing import Assignment, shuffled
 from .lineups import shown_row
 
@@ -84,7 +85,7 @@ def _read(path: Path, protocol: LineupProtocol) -> pd.DataFrame:
 class _RowReader:
     def __init__(self, protocol: LineupProtocol, faces: FaceSet, read_answer: ReadAnswer) -> None:
         self._protocol, self._faces, self._read_answer = protocol, faces, read_answer
-        self._ids = {without_zeros(fold(face)): face for face in faces.faces.index}
+        self._ids = {without_zeros(fold(face)): face for face in faces.identities}
         self._files: dict[str, set[tuple[str, str]]] = {}
         for face, image, file in faces.manifest[["face", "expression", "file"]].to_numpy():
             for name in file, PureWindowsPath(file).name, PureWindowsPath(file).stem:
@@ -114,7 +115,7 @@ class _RowReader:
 
     def _picture(self, typed: str, image: str) -> tuple[str, str]:
         """By a face's ID and a photograph's label, or by the name of its file."""
-        known = self._faces.faces.index
+        known = self._faces.identities
         if face := typed if typed in known else self._ids.get(without_zeros(fold(typed))):
             theirs = self._faces.manifest.loc[self._faces.manifest["face"] == face, "expression"].tolist()
             label = theirs[0] if len(theirs) == 1 and not image else labels.expression(image)
@@ -139,7 +140,7 @@ def _level(typed: str, factor: str, levels: list[str]) -> str:
 
 
 def listed_rows(
-    protocol: LineupProtocol, faces: pd.DataFrame, assignment: Assignment, about: Callable[[ListedTrial], int]
+    protocol: LineupProtocol, faces: Identities, assignment: Assignment, about: Callable[[ListedTrial], int]
 ) -> Iterator[tuple[ListedTrial, Row]]:
     """Each trial with its row, practice first. `about` gives the place of the face that a row is about."""
     if isinstance(trials := protocol.trial_list, str):
@@ -150,7 +151,7 @@ def listed_rows(
         raise FacespaceError(
             f"The trial_list shows {listing(met, 4)}, which people meet in another protocol. Use other faces."
         )
-    group, blocks = dict(zip(faces.index, faces["group"], strict=True)), {}
+    group, blocks = {face: identity.group for face, identity in faces.items()}, {}
     for (phase, name), run in groupby(
         sorted(trials, key=lambda trial: trial.phase != "practice"), lambda trial: (trial.phase, trial.block)
     ):

@@ -146,7 +146,7 @@ def _in_order(
         # A test that is still to come has faces that must be new then.
         avoided = [e for e in done if needs_new_faces(session.task, e.task) or e.ends > session.begins]
         met = reserved(session, done).union(*(done[each].shown for each in avoided))
-        met &= set(setup.faces.faces.index)
+        met &= set(setup.faces.identities)
         try:
             shown = setup.faces_without(met, practice)
             if shown & met:

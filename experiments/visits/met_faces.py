@@ -9,7 +9,7 @@ from ...common.errors import FacespaceError, listing
 from ...data.columns import SHOWN_FACES
 from ...data.recording.design import faces_shown
 from ...data.recording.session import Session
-from ...data.tables import read_table
+from ...data.text_tables import read_text_table
 from ...protocols.tasks import task_named
 from ...protocols.tasks.base import Protocol
 from .allotment import Faces, needs_new_faces
@@ -56,7 +56,7 @@ def _met_in(session: Session, setup: "Setup") -> tuple[Protocol, set[str]]:
         rows = session.header.plan[:seen]
         return session.header.settings, {face for face, *_ in faces_shown(rows)} if rows else set()
     with suppress(FacespaceError):
-        table = read_table(session.file(".csv"), ())
+        table = read_text_table(session.file(".csv")).columns()
         return setup.protocol, {face for column in SHOWN_FACES for face in table.get(column, ())}
     return setup.protocol, set()
 
@@ -75,7 +75,7 @@ def _asks(protocol: Protocol) -> tuple[str, set[str]]:
 
 def _sets_overlap(first: "Setup", second: "Setup") -> bool:
     """Much quicker to tell than which faces are shown."""
-    return first.faces.faces.index.isin(second.faces.faces.index).any().item()
+    return not first.faces.identities.keys().isdisjoint(second.faces.identities)
 
 
 def shared_face_cautions(setups: Sequence["Setup"]) -> Iterator[str]:

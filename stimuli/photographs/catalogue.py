@@ -10,7 +10,8 @@ import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
 from ...data.identifiers import without_zeros
-from ...data.tables import MissingColumnsError, fold, read_table, refuse, whole
+from ...data.tables import fold, read_table, refuse, whole
+from ...data.text_tables import MissingColumnsError
 from .. import labels
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".heic")

@@ -12,9 +12,9 @@ from ...common.errors import FacespaceError, listing
 from ...common.parallel import on_all_cores
 from ...data.tables import write_table
 from ...protocols.image_formats import ImageFormat
+from ..faceset import CREDIT_FILE, EYES_FILE
 from ..images import ImageError, copies, read_grey, thumbnail
 from ..processing.outline import outline_of
-from ..provenance import CREDIT_FILE, EYES_FILE
 from ..replacing import replacing
 from ..storage import averages, write_set
 from . import face_mesh

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ...data.tables import numbers
-from ..faceset import FaceSet
+from ...data.tables import numbers, read_table
+from ..faceset import MANIFEST_FILE, FaceSet
 from .align import in_view
 from .luminance import inner_face
 
@@ -33,7 +33,7 @@ def measure_images(faces: FaceSet) -> pd.DataFrame:
     table = table.join(pd.DataFrame(rows, index=table.index))
     for column in ("eye_distance", "face_size"):
         if column in faces.manifest:
-            table[column] = numbers(faces.manifest, column)
+            table[column] = numbers(read_table(faces.folder / MANIFEST_FILE), column).to_numpy()
     return table.dropna(axis="columns", how="all")
 
 

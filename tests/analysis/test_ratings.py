@@ -35,7 +35,7 @@ def noise_set(folder, faces):
     manifest["file"] = [f"{n}.png" for n in range(len(faces))]
     for file in manifest["file"]:
         Image.fromarray(rng.integers(0, 256, (24, 16), dtype=np.uint8)).save(folder / file)
-    return {"recognition": FaceSet(folder, manifest)}
+    return {"recognition": FaceSet(folder, manifest.to_dict("list"))}
 
 
 def sections(data):
@@ -92,7 +92,7 @@ def test_results_do_not_depend_on_the_order_of_rows(study, report):
     shuffled = replace(
         study,
         trials={task: trials.sample(frac=1, random_state=0) for task, trials in study.trials.items()},
-        face_sets={"recognition": replace(face_set, manifest=face_set.manifest[::-1])},
+        face_sets={"recognition": replace(face_set, columns=face_set.manifest[::-1].to_dict("list"))},
     )
     again = tables_of(sections(shuffled))
     for name, frame in tables_of(report).items():

@@ -92,7 +92,7 @@ def test_shape_distances_are_procrustes_distances(generated):
 
     expected = [procrustes(one, other)[2] ** 0.5 for n, one in enumerate(points) for other in points[n + 1 :]]
     assert_allclose(
-        pdist(represent("shape", Moved(generated.folder, generated.manifest), images)), expected, rtol=0.01
+        pdist(represent("shape", Moved(generated.folder, generated.columns), images)), expected, rtol=0.01
     )
 
 
@@ -117,7 +117,7 @@ def test_row_numbers_are_no_dimension_and_ids_may_have_lost_their_zeros(noise, t
     manifest = noise.manifest.query("expression == 'neutral'")[:8].assign(face=[f"00{n}" for n in range(8)])
     (tmp_path / "net.csv").write_text("X,face,a\n" + "".join(f"{n + first},{n},{n * n}\n" for n in range(8)))
     images = [("007", "neutral"), ("002", "neutral")]
-    assert represent("net.csv", FaceSet(tmp_path, manifest), images).tolist() == [[49], [4]]
+    assert represent("net.csv", FaceSet(tmp_path, manifest.to_dict("list")), images).tolist() == [[49], [4]]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facespace.common.errors import FacespaceError
-from facespace.data import tables
+from facespace.data.formats.sheet import MAX_MEGABYTES
 from facespace.data.results_folder import replace_output
 from facespace.data.tables import numbers, read_table, table_bytes
 
@@ -14,7 +15,7 @@ texts = st.text("=+-@'\",;\n<>é7a", min_size=1, max_size=6).map(str.strip).filt
 
 
 def read(text, required=("a", "b")):
-    return read_table(tables.Path("t.csv"), required, text if isinstance(text, bytes) else text.encode())
+    return read_table(Path("t.csv"), required, text if isinstance(text, bytes) else text.encode())
 
 
 @given(st.lists(texts, min_size=1, max_size=5))
@@ -45,7 +46,7 @@ def test_what_cannot_be_read_is_named(text, message):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as stream:
-        stream.truncate(tables.MAX_MEGABYTES * 2**20 + 1)
+        stream.truncate(MAX_MEGABYTES * 2**20 + 1)
     with pytest.raises(FacespaceError, match="limit of 500 MB"):
         read_table(tmp_path / "big.csv")
 

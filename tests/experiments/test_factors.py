@@ -5,7 +5,6 @@ from itertools import pairwise, product
 from math import prod
 
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -24,13 +23,11 @@ from facespace.protocols.shipped_protocols import SHIPPED, protocol_text
 from facespace.protocols.study import Study, read_protocol
 from facespace.protocols.tasks import task_named
 from facespace.protocols.tasks.method import design_sentences
+from facespace.stimuli.manifest import Identity
 from support import edit
 
 GROUPS = ("A", "B")
-FACES = pd.DataFrame(
-    [(f"{group}{n}", group, "male", False) for group in "ABC" for n in range(60)],
-    columns=["face", "group", "sex", "average"],
-).set_index("face")
+FACES = {f"{group}{n}": Identity(group, "male", False) for group in "ABC" for n in range(60)}
 INVERSION = {"orientation": {"upright": None, "inverted": {"rotation": 180}}}
 
 

@@ -30,6 +30,7 @@ from facespace.protocols.shipped_protocols import shipped_protocol
 from facespace.protocols.simulation_parameters import load_observer
 from facespace.protocols.study import Study
 from facespace.protocols.tasks import task_named
+from facespace.stimuli.manifest import identities
 from support import facespace, rows_of
 
 GROUPS, SEXES = ("A", "B"), ("female", "male")
@@ -38,6 +39,7 @@ FACES = pd.DataFrame(
     [(f"{group}{sex[0]}{n}", group, sex, False) for group in GROUPS for sex in SEXES for n in range(60)],
     columns=["face", "group", "sex", "average"],
 ).set_index("face")
+IDENTITIES = identities(FACES.index, FACES)
 PRACTICE = {"trials": 3, "before": "Practice.", "after": "Begin."}
 ALIKE = {"d_prime": 0, "d_prime_by_group": 0, "criterion": 0}
 VISITS = """
@@ -58,7 +60,7 @@ def whole_round(task, **settings):
     protocol = protocol_of(task, **settings)
     slots = range(tasks.conditions(protocol, GROUPS))
     return [
-        pd.DataFrame(tasks.plan(protocol, FACES, Assignment(GROUPS, 1, n, np.random.default_rng(n))))
+        pd.DataFrame(tasks.plan(protocol, IDENTITIES, Assignment(GROUPS, 1, n, np.random.default_rng(n))))
         for n in slots
     ]
 
@@ -221,7 +223,7 @@ def test_responders_choose_with_the_stated_d_prime_and_are_surer_when_right():
     protocol = protocol_of("choice", alternatives=4, faces_per_cell=60, sexes=SEXES, confidence=[*"abc"])
     rng, trials = np.random.default_rng(0), []
     for slot in range(100):
-        plan = tasks.plan(protocol, FACES, Assignment(GROUPS, 1, slot, rng))
+        plan = tasks.plan(protocol, IDENTITIES, Assignment(GROUPS, 1, slot, rng))
         answers = LatentFaces.draw(FACES, load_observer(), "default", rng).answer(protocol, plan, "A", rng)
         trials += [
             (row["face_group"], answer[0] == row["target_place"], answer[1])

@@ -19,15 +19,16 @@ from facespace.experiments.steps import Countdown, Page, Step, Trial
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.shipped_protocols import shipped_protocol, shipped_protocols
 from facespace.protocols.tasks.base import Consent, Practice
+from facespace.stimuli.manifest import Identity
 
 seeds = st.integers(0, 2**32)
 SHIPPED = {name: shipped_protocol(name) for name in shipped_protocols()}
 
 
 def faces_of(groups):
-    rows = [(f"{g}{sex}{n}", g, sex, False) for g in groups for sex in ("female", "male") for n in range(70)]
-    rows += [(f"{group}-average", group, "male", True) for group in groups]
-    return pd.DataFrame(rows, columns=["face", "group", "sex", "average"]).set_index("face")
+    sexes = "female", "male"
+    people = {f"{g}{sex}{n}": Identity(g, sex, False) for g in groups for sex in sexes for n in range(70)}
+    return people | {f"{group}-average": Identity(group, "male", True) for group in groups}
 
 
 def plan(name, seed, slot=0, groups=("A", "B"), **changes):

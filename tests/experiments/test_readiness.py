@@ -1,10 +1,13 @@
 """`check` finds what would stop `run`, before anyone is waiting."""
 
+import subprocess
+import sys
+
 import pytest
 from PIL import Image
 
 from facespace.protocols.display import save_booth
-from support import edit, facespace
+from support import COMMAND, edit, facespace
 
 QUESTIONS = [{"id": f"q{number}", "text": "How so?", "labels": ["little", "much"]} for number in range(4)]
 
@@ -53,6 +56,21 @@ def test_what_stops_only_a_real_session_is_found_too(study):
     (study / "data/real").touch()  # so no folder can be made there
     code, said = check(study, "similarity", "--screen", "1280x720")
     assert code == 1 and "real cannot be written to" in said and "Write it in" in said
+
+
+def test_each_missing_image_is_named_once(study):
+    gone = sorted((study / "stimuli/faces-1994").glob("*.png"))[:2]
+    for file in gone:
+        file.unlink()
+    code, said = check(study, "--screen", "1280x720")
+    assert code == 1 and [said.count(file.name) for file in gone] == [1, 1]
+
+
+def test_the_papers_protocols_are_checked_without_pandas(study):
+    """Its import would add a third to the wait."""
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "check", "--screen", "1280x720"]
+    imported = subprocess.run(command, cwd=study, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imported and "pandas" not in imported
 
 
 def test_a_missing_font_is_named_once(study):

@@ -21,7 +21,7 @@ def _loaded_once(load):
     def known(folder, groups=()):
         if folder.name not in sets:
             sets[folder.name] = load(folder, groups)
-        return FaceSet(folder, sets[folder.name].manifest)
+        return FaceSet(folder, sets[folder.name].columns)
 
     return known
 

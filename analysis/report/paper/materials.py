@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from ....common.errors import joined
 from ....data.columns import SHOWN_FACES, SHOWN_GROUPS
-from ....stimuli.faceset import FaceSet
-from ....stimuli.provenance import CREDIT_FILE, method_sentences
+from ....stimuli.faceset import CREDIT_FILE, FaceSet
+from ....stimuli.provenance import method_sentences
 from ...screening.load import Batch
 from ...wording import number
 from .recorded import Procedure, Sessions, in_sessions

@@ -4,7 +4,8 @@ import re
 
 import pandas as pd
 
-from ...tables import BY_PLACE, fold
+from ...tables import fold
+from ...text_tables import BY_PLACE
 
 _MARKS = {
     "PsychoPy": r"psychopyversion|.*\.thisn",

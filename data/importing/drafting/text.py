@@ -8,7 +8,7 @@ from typing import Any
 
 from ....common.errors import listing
 from ....protocols.tasks import task_named
-from ...tables import BY_PLACE
+from ...text_tables import BY_PLACE
 from ..mapping import FILL_IN
 from .guess import FEW, FILE, Guess
 

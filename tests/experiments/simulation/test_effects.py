@@ -15,6 +15,7 @@ from facespace.experiments.simulation.responses import ONE_OFF, Occasion, withou
 from facespace.experiments.tasks import plan
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.simulation_parameters import study_observer
+from facespace.stimuli.manifest import identities
 
 PARAMETERS = observer_with({})
 
@@ -27,7 +28,7 @@ def population(effects, per_cell=60, responder="default", seed=0):
 
 def session(latent, protocol, slot=0, occasion=ONE_OFF):
     rng = np.random.default_rng(slot)
-    rows = plan(protocol, latent.faces, Assignment(("A", "B"), 1, slot, rng))
+    rows = plan(protocol, identities(latent.faces.index, latent.faces), Assignment(("A", "B"), 1, slot, rng))
     answers = latent.answer(protocol, rows, "A", rng, occasion)
     return pd.DataFrame(rows).assign(response=answers.responses, rt=answers.rts), answers.truth
 

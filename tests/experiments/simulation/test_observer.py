@@ -29,6 +29,7 @@ from facespace.protocols.simulation_parameters import OBSERVER_FILE, load_observ
 from facespace.protocols.tasks.base import Practice
 from facespace.protocols.tasks.rating import Question
 from facespace.stimuli.faceset import FaceSet
+from facespace.stimuli.manifest import identities
 
 PARAMETERS = load_observer()
 PROTOCOLS = ("recognition", "typicality", "familiarity", "memorability", "similarity", "naming")
@@ -47,7 +48,11 @@ def latent_faces(groups="AB", per_cell=12):
 
 
 def plan_for(protocol, faces, slot=0, groups="AB"):
-    return plan(protocol, faces, Assignment(tuple(groups), 1, slot, np.random.default_rng(slot)))
+    return plan(
+        protocol,
+        identities(faces.index, faces),
+        Assignment(tuple(groups), 1, slot, np.random.default_rng(slot)),
+    )
 
 
 @pytest.fixture(scope="module")
