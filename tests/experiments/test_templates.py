@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 from PIL import Image
+from planted import OTHER, OWN, assert_given_back, choice_accuracy, measured_effects
 from support_participant import Participant
+from support_power import WITHIN, design_of, observer_with, protocol_with
 
 from facespace.analysis import analyze
+from facespace.experiments.simulation.power import simulate_outcomes
 from facespace.protocols.templates import all_templates
 from support import edit, facespace
 
@@ -35,6 +38,42 @@ def test_a_template_passes_check_and_gives_back_its_planted_effects(template, tm
     asked = "factor_effect" if own == other else "factor_by_face_group"  # which its sample is sized for
     assert findings.loc[asked, "verdict"] == "supported"
     assert (findings.loc["factor_by_face_group", "verdict"] == "supported") == (own != other)
+
+
+@pytest.mark.parametrize(
+    ("template", "about", "expected"),
+    [
+        (
+            "choice",
+            "measure == 'accuracy'",
+            {"group_interaction": 2 * (choice_accuracy(OWN[0], 3) - choice_accuracy(OTHER[0], 3))},
+        ),
+        (
+            "matching",  # its first level is the one that adds to d'
+            "measure == 'd_prime' and factor == 'presentation'",
+            {name: -size for name, size in measured_effects(0.7, 0.7, trials=16).items()},
+        ),
+    ],
+    ids=["choice", "matching"],
+)
+def test_choice_and_matching_pass_check_and_give_back_their_effects(template, about, expected, tmp_path):
+    facespace("init", "--template", template, "--seed", 3, ".", cwd=tmp_path)
+    assert "All is in order" in facespace("check", cwd=tmp_path).stdout
+    facespace("simulate", "--n", 24, cwd=tmp_path)
+    assert_given_back(analyze(tmp_path).tables["findings"].query(about), expected)
+
+
+def test_on_average_a_planted_effect_is_measured_as_derived():
+    """With 16 trials of a kind, the correction of rates turns the training template's 0.45 into 0.436."""
+    protocol = protocol_with(
+        "recognition", faces_per_cell=32, sexes=["female", "male"], pace="self", within=WITHIN
+    )
+    design, tests = design_of(protocol, [40])
+    tests = [test for test in tests if test.factors in (("orientation",), ("orientation", "face_group"))]
+    observer = observer_with({"orientation": {"inverted": {"d_prime": 0.2, "other": {"d_prime": 0.5}}}})
+    found = simulate_outcomes(design, tests, observer, 400, np.random.default_rng(0))[:, :, 0, 0]
+    errors = found.mean(axis=0) - [*measured_effects(0.2, 0.7, trials=16).values()]
+    assert (abs(errors) < 4 * found.std(axis=0) / 400**0.5).all()
 
 
 def test_an_unknown_template_is_refused_with_the_list_and_leaves_nothing(tmp_path):

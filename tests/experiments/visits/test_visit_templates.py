@@ -1,6 +1,7 @@
 """The templates that have visits, used as a lab uses them."""
 
 import pytest
+from planted import assert_given_back, measured_effects
 from scipy import stats
 from support_participant import Participant
 
@@ -9,24 +10,19 @@ from support import edit, facespace
 
 
 @pytest.mark.parametrize(
-    ("template", "people", "seed", "factor", "own", "other"),
-    [("delay", 8, 0, "delay", -0.5, -0.5), ("training", 40, 1, "time", 0.2, 0.7)],
+    ("template", "people", "factor", "own", "other"),
+    [("delay", 16, "delay", -0.5, -0.5), ("training", 40, "time", 0.2, 0.7)],
 )
 def test_a_template_passes_check_and_gives_back_its_planted_effects(
-    tmp_path, template, people, seed, factor, own, other
+    tmp_path, template, people, factor, own, other
 ):
     facespace("init", "--template", template, "--seed", 3, ".", cwd=tmp_path)
     assert "All is in order" in facespace("check", cwd=tmp_path).stdout
-    facespace("simulate", "--n", people, "--seed", seed, cwd=tmp_path)
+    facespace("simulate", "--n", people, cwd=tmp_path)
     tables = analyze(tmp_path).tables
-    findings = tables["findings"]
-    of_memory = findings[(findings["factor"] == factor) & (findings["measure"] == "d_prime")].set_index(
-        "finding"
-    )
-    for name, planted in ("factor_effect", (own + other) / 2), ("factor_by_face_group", own - other):
-        found = of_memory.loc[name]
-        assert found["ci_low"] < planted < found["ci_high"]
-        assert (found["verdict"] == "supported") == bool(planted)
+    findings = tables["findings"].query("factor == @factor and measure == 'd_prime'")
+    assert_given_back(findings, measured_effects(own, other, trials=16))
+    assert findings.query("finding == 'factor_effect'")["verdict"].item() == "supported"
     if template == "training":  # names that are known from the first day help on the second
         days = (tables["people"][f"training_{day}_accuracy"] for day in ("day2", "day1"))
         assert stats.ttest_rel(*days, alternative="greater").pvalue < 0.001
