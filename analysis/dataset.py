@@ -1,7 +1,7 @@
 """What the stages are given: the checked trials of the included sessions, and their context."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,10 +46,6 @@ class Dataset:
     # By task, each factor's levels in order. A factor is a text column of that task's trials.
     factors: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     _shared: dict[Callable, Any] = field(default_factory=dict, init=False, repr=False)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """What stages have shared is not sent to another process."""
-        return Dataset, tuple(getattr(self, each.name) for each in fields(self) if each.init)
 
     def shared(self, make: Callable[["Dataset"], T]) -> T:
         """What `make` gives for these data, worked out once however many stages ask."""

@@ -107,7 +107,9 @@ def analyse_batch(
     # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
     with workers(scheduler), threadpool_limits(1):
         *done, (across, people, trials) = (
-            side_by_side(jobs) if meanwhile and not scheduler else [job() for job in jobs]
+            side_by_side(jobs, [*datasets.values(), *batch.face_sets])
+            if meanwhile and not scheduler
+            else [job() for job in jobs]
         )
     factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]
     return Analysis(batch, [*chain(*done, across)], people, provenance(batch), trials, factors)

@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 import os
+import pickle
 import sys
 import traceback
 import warnings
@@ -22,8 +23,10 @@ def free_cores() -> int:
     return 1
 
 
-def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+def side_by_side(jobs: Sequence[Callable[[], Any]], inherited: Sequence[object] = ()) -> list[Any]:
     """What each job gives. The last is done here, and the others' results must survive pickling.
+
+    A result may hold large things that are `inherited` from this process. They come back as the originals.
 
     >>> side_by_side([lambda: 1, lambda: 2])
     [1, 2]
@@ -31,15 +34,34 @@ def side_by_side(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
     if len(jobs) < 2 or free_cores() < 2:
         return [job() for job in jobs]
     with ExitStack() as copies:
-        pipes = [_start(job, copies) for job in jobs[:-1]]
+        pipes = [_start(job, inherited, copies) for job in jobs[:-1]]
         last = jobs[-1]()
-        return [*map(_collect, pipes), last]
+        return [*(_collect(pipe, inherited) for pipe in pipes), last]
 
 
-def _start(job: Callable[[], Any], copies: ExitStack) -> Connection:
+def pickled(value: object, inherited: Sequence[object]) -> bytes:
+    places = {id(each): place for place, each in enumerate(inherited)}
+
+    class Sender(pickle.Pickler):
+        def persistent_id(self, obj: object) -> int | None:
+            return places.get(id(obj))
+
+    Sender(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(value)
+    return file.getvalue()
+
+
+def unpickled(content: bytes, inherited: Sequence[object]) -> Any:
+    class Receiver(pickle.Unpickler):
+        def persistent_load(self, pid: int) -> object:
+            return inherited[pid]
+
+    return Receiver(io.BytesIO(content)).load()
+
+
+def _start(job: Callable[[], Any], inherited: Sequence[object], copies: ExitStack) -> Connection:
     fork: Any = multiprocessing.get_context("fork")
     ours, theirs = fork.Pipe(duplex=False)
-    copy = fork.Process(target=_work, args=(job, ours, theirs))
+    copy = fork.Process(target=_work, args=(job, inherited, ours, theirs))
     with theirs, warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # of the libraries' idle threads
         copy.start()
@@ -48,7 +70,7 @@ def _start(job: Callable[[], Any], copies: ExitStack) -> Connection:
     return ours
 
 
-def _work(job: Callable[[], Any], unused: Connection, pipe: Connection) -> None:
+def _work(job: Callable[[], Any], inherited: Sequence[object], unused: Connection, pipe: Connection) -> None:
     """With no workers of its own, and no progress bar to cross that of the process that waits."""
     unused.close()  # or it would wait for ever to send, if that process were killed
     with redirect_stderr(said := io.StringIO()):
@@ -57,12 +79,12 @@ def _work(job: Callable[[], Any], unused: Connection, pipe: Connection) -> None:
         except BaseException as error:
             error.add_note(traceback.format_exc())
             outcome = error
-        pipe.send((outcome, said.getvalue()))
+        pipe.send_bytes(pickled((outcome, said.getvalue()), inherited))
 
 
-def _collect(pipe: Connection) -> Any:
+def _collect(pipe: Connection, inherited: Sequence[object]) -> Any:
     try:
-        outcome, said = pipe.recv()
+        outcome, said = unpickled(pipe.recv_bytes(), inherited)
     except EOFError as error:
         raise FacespaceError(
             "A part of the work stopped without a result. Memory may have run out."

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ...common.errors import CannotAnalyseError
-from ..stats.basic import ratio
+from ..stats.basic import ratio, resampled_counts
 from .inputs import Numbers, as_table, require_faces, z_scores
 
 _MOST_SWEEPS = 2000
@@ -113,9 +113,7 @@ def resample_loadings(
 
     z, target = z_scores(table.loc[:, loadings.index].sort_index()), loadings.to_numpy()
     faces, variables = z.shape
-    weights = np.empty((resamples, faces))
-    for row in weights:
-        row[:] = np.bincount(rng.integers(faces, size=faces), minlength=faces) / faces
+    weights = resampled_counts(resamples, faces, rng) / faces
     means = weights @ z
     products = weights @ (z[:, :, None] * z[:, None, :]).reshape(faces, -1)
     covariances = products.reshape(-1, variables, variables) - means[:, :, None] * means[:, None, :]

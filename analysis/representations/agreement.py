@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..stats.basic import TTest, ratio
+from ..stats.basic import TTest, ratio, resampled_counts
 
 RESAMPLES = 1000
 FEWEST_ITEMS = 3  # of one person's; two always correlate perfectly
@@ -114,7 +114,7 @@ class Agreement:
 
 def agreement(predictions: Predictions, rng: np.random.Generator, resamples: int = RESAMPLES) -> Agreement:
     faces, people = int(predictions.faces.max()) + 1, informative(predictions.observed)
-    counts = np.vstack([np.ones(faces), rng.multinomial(faces, np.full(faces, 1 / faces), resamples)])
+    counts = np.vstack([np.ones(faces), resampled_counts(resamples, faces, rng)])
     r = np.where(people, predictions.correlations(counts), np.nan)
     return Agreement(
         r[0], r[1:], noise_ceiling(np.where(people[:, None], predictions.observed, np.nan)), faces

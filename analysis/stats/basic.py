@@ -282,3 +282,13 @@ def spearman_brown(r: float, times: float = 2) -> float:
     0.75
     """
     return times * r / (1 + (times - 1) * abs(r))
+
+
+def resampled_counts(resamples: int, things: int, rng: np.random.Generator) -> np.ndarray:
+    """Resamples x things: how often each is drawn into each bootstrap sample.
+
+    >>> resampled_counts(3, 5, np.random.default_rng(0)).sum(axis=1)
+    array([5, 5, 5])
+    """
+    drawn = rng.integers(things, size=(resamples, things)) + things * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)

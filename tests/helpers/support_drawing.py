@@ -1,7 +1,6 @@
 """Most tests read a report's words and tables. For those, figures are made but not drawn."""
 
 import io
-import pickle
 
 import pytest
 from PIL import Image
@@ -16,9 +15,9 @@ def blank(figure, formats, dpi):
     return {each: png.getvalue() if each == "png" else b'<svg width="72pt"/>' for each in formats}
 
 
-def as_if_sent(jobs):
+def as_if_sent(jobs, inherited=()):
     """Results must survive the way back from a copy of the process."""
-    return [pickle.loads(pickle.dumps(job())) for job in jobs[:-1]] + [jobs[-1]()]
+    return [forks.unpickled(forks.pickled(job(), inherited), inherited) for job in jobs[:-1]] + [jobs[-1]()]
 
 
 @pytest.fixture(autouse=True)

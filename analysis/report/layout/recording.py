@@ -3,6 +3,7 @@
 Most of the time of saving a figure goes into placing its ticks and text, which all formats share.
 """
 
+from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
@@ -11,10 +12,13 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import FigureCanvasBase, GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedPath
 from PIL import Image
+
+from .png import png
 
 _POINTS = 72  # in an inch. Strokes are recorded in points, from the bottom left
 
@@ -130,7 +134,19 @@ def _text(place: tuple[float, float], text: tuple, renderer: Any, gc: Any, scale
 
 
 def _image(corner: tuple[float, float], pixels: np.ndarray, renderer: Any, gc: Any, scale: Affine2D) -> None:
-    renderer.draw_image(gc, *scale.transform(corner), pixels)
+    x, y = scale.transform(corner)
+    if hasattr(renderer, "writer"):
+        _embed(renderer, x, y, pixels)
+    else:
+        renderer.draw_image(gc, x, y, pixels)
+
+
+def _embed(svg: RendererSVG, x: float, y: float, pixels: np.ndarray) -> None:
+    """In place of the renderer's own way, whose compression took a fifth of the time of all figures."""
+    height, width = np.multiply(pixels.shape[:2], _POINTS / svg.image_dpi)
+    box = {"x": x, "y": svg.height - y - height, "width": width, "height": height}
+    address = "data:image/png;base64," + b64encode(png(pixels[::-1], svg.image_dpi)).decode()
+    svg.writer.element("image", attrib={name: f"{box[name]:.3f}" for name in box} | {"xlink:href": address})
 
 
 def _at_full_resolution(

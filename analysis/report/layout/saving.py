@@ -2,21 +2,19 @@
 
 import io
 import re
-import struct
 import warnings
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, starmap
+from itertools import chain
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from ....common import forks
 from ..blocks import Plot
 from ..figures import GREY, STYLE
+from .png import png
 from .recording import recorded
 
 DPI = 300
@@ -63,27 +61,7 @@ def _saved(figure: Figure, form: str) -> bytes:
     """With no date, so that the same results give the same file."""
     if form == "png":
         (canvas := FigureCanvasAgg(figure)).draw()
-        return _png(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), figure.dpi)
+        return png(np.asarray(canvas.buffer_rgba()), figure.dpi)
     undated = {"Date" if form == "svg" else "CreationDate": None}
     figure.savefig(file := io.BytesIO(), format=form, dpi=figure.dpi, metadata=undated)
     return file.getvalue()
-
-
-def _png(picture: Image.Image, dpi: float) -> bytes:
-    """Pillow tries several filters on every row. That takes four times as long, and gains little."""
-
-    def chunk(kind: bytes, content: bytes) -> bytes:
-        return (
-            struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
-        )
-
-    # Each row is padded with a 0, which says that the next one has no filter.
-    rows = picture.tobytes("raw", "RGB", 3 * picture.width + 1)
-    per_metre = round(dpi / 0.0254)
-    chunks = {
-        b"IHDR": struct.pack(">2I5B", *picture.size, 8, 2, 0, 0, 0),
-        b"pHYs": struct.pack(">2IB", per_metre, per_metre, 1),
-        b"IDAT": zlib.compress(b"\0" + rows[:-1], 1),
-        b"IEND": b"",
-    }
-    return b"\x89PNG\r\n\x1a\n" + b"".join(starmap(chunk, chunks.items()))
