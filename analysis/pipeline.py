@@ -77,10 +77,8 @@ def analyze(
     return analyse_batch(batch, scheduler)
 
 
-def analyse_batch(
-    batch: Batch, scheduler: str | None = None, meanwhile: Callable[[], object] | None = None
-) -> Analysis:
-    """With something to do `meanwhile`, tasks that share no fits are analysed in copies of this process."""
+def analyse_batch(batch: Batch, scheduler: str | None = None, forking: bool = False) -> Analysis:
+    """With `forking`, tasks that share no fits are analysed in copies of this process."""
     planned = [*runs(batch.samples)] if batch.included else []
     datasets = {
         samples: batch.dataset([status for sample in samples for status in sample.included])
@@ -97,18 +95,14 @@ def analyse_batch(
         return [_named(each, run) for run in some for each in run_stages(datasets[run.samples], [run.task])]
 
     def whole_batch() -> tuple[list[Result], Result, dict[str, pd.DataFrame]]:
-        if meanwhile:
-            meanwhile()
         return [across_tasks(batch, used)] if used else [], participants(batch), _tidy_trials(batch)
 
-    for run in chain(*families.values()):
-        task_named(run.task).module("analysis")  # imported once, and not by each copy
     jobs: list[Callable[[], Any]] = [*(partial(stages, some) for some in families.values()), whole_batch]
     # One BLAS thread: the order of a sum changes its last digits, and the cores have other work.
     with workers(scheduler), threadpool_limits(1):
         *done, (across, people, trials) = (
             side_by_side(jobs, [*datasets.values(), *batch.face_sets])
-            if meanwhile and not scheduler
+            if forking and not scheduler
             else [job() for job in jobs]
         )
     factors = [*dict.fromkeys(factor for task, data in used for factor in data.factors_of(task))]

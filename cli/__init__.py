@@ -59,6 +59,7 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package for them
     gc.set_threshold(400_000)  # imports and plans make many objects and no garbage, so 700 only costs time
     atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
+    bytes(30 << 20)  # once so large a block is freed, glibc reuses arrays' memory and stops unmapping it
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     obey_console()

@@ -1,12 +1,14 @@
 """Commands that read data: analyze, import and export."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..common.errors import FacespaceError
+from ..common.forks import side_by_side
 from .options import HERE, Pilot, Scheduler, Simulated
 
 if TYPE_CHECKING:
@@ -81,22 +83,19 @@ def report(
 ) -> None:
     from ..analysis.screening.load import load_batch
 
-    batch = load_batch(paths, study, kind, protocols, factors)
+    batch, _ = side_by_side([partial(load_batch, paths, study, kind, protocols, factors), _import_the_rest])
     _tell_problems(batch)
     batch.check(strict)
 
     from ..analysis.findings import Verdict
     from ..analysis.pipeline import analyse_batch
-    from ..analysis.report.catalogue import declared
+    from ..analysis.report.build import write_report
 
     out = out or (study.results if study else HERE / "results")
     page = (out / "report.html").resolve()
     if not batch.included and page.exists():
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} is from an earlier run.")
-    analysis = analyse_batch(batch, scheduler, meanwhile=lambda: declared("DRAWINGS"))  # imports matplotlib
-
-    from ..analysis.report.build import write_report
-
+    analysis = analyse_batch(batch, scheduler, forking=True)
     write_report(analysis, out)
     if not batch.included:
         raise FacespaceError(f"No {batch.kind} session could be analysed. {page} gives the reasons.")
@@ -105,6 +104,16 @@ def report(
     elif not any(result.apa for result in analysis.results):
         print("These data allow no statistical test. The report says what each stage lacks.")
     print(f"{batch.kind.capitalize()} sessions analysed: {len(batch.included)}. The report is {page}")
+
+
+def _import_the_rest() -> None:
+    """It takes as long as reading the papers' samples does."""
+    from ..analysis.report.catalogue import declared
+    from ..protocols.tasks import all_tasks
+
+    declared("DRAWINGS")
+    for task in all_tasks().values():
+        task.module("analysis")
 
 
 def _tell_problems(batch: "Batch") -> None:

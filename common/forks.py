@@ -1,5 +1,6 @@
 """Unlike jobs at the same time, in copies of this process, which have nothing to import or to be sent."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -34,6 +35,8 @@ def side_by_side(jobs: Sequence[Callable[[], Any]], inherited: Sequence[object] 
     if len(jobs) < 2 or free_cores() < 2:
         return [job() for job in jobs]
     with ExitStack() as copies:
+        gc.freeze()  # or a collection in any process would walk, and so copy, all that they share
+        copies.callback(gc.unfreeze)
         pipes = [_start(job, inherited, copies) for job in jobs[:-1]]
         last = jobs[-1]()
         return [*(_collect(pipe, inherited) for pipe in pipes), last]

@@ -7,6 +7,7 @@ from PIL import Image
 
 from facespace.analysis import pipeline
 from facespace.analysis.report.layout import saving
+from facespace.cli import analyze
 from facespace.common import forks
 
 
@@ -25,7 +26,8 @@ def _quick_reports(request, monkeypatch):
     if "drawn" not in request.fixturenames:
         monkeypatch.setattr(saving, "in_formats", blank)
         monkeypatch.setattr(forks, "free_cores", lambda: 1)
-        monkeypatch.setattr(pipeline, "side_by_side", as_if_sent)
+        for module in pipeline, analyze:
+            monkeypatch.setattr(module, "side_by_side", as_if_sent)
 
 
 @pytest.fixture

@@ -7,20 +7,20 @@ import numpy as np
 from isal import isal_zlib
 from PIL import Image
 
-_RGB, _RGBA = 2, 6  # the format's colour types
+_ROWS_AT_ONCE = 32  # few enough to stay in the processor's cache
 
 
-def png(pixels: np.ndarray, dpi: float) -> bytes:
-    """From rows x columns x RGBA. An opaque picture is saved without its alpha, as journals ask."""
-    picture = Image.fromarray(pixels)
-    mode = "RGB" if pixels[..., 3].min() == 255 else "RGBA"
-    # Each row is padded with a 0, which says that the next one has no filter.
-    rows = picture.tobytes("raw", mode, len(mode) * picture.width + 1)
-    deflate, per_metre = isal_zlib.compressobj(2), round(dpi / 0.0254)
+def png(pixels: np.ndarray, dpi: float, opaque: bool = True) -> bytes:
+    """From rows x columns x RGBA."""
+    mode, colour_type = ("RGB", 2) if opaque else ("RGBA", 6)
+    (height, width, _), deflate, per_metre = pixels.shape, isal_zlib.compressobj(2), round(dpi / 0.0254)
+    strips = (Image.fromarray(pixels[top : top + _ROWS_AT_ONCE]) for top in range(0, height, _ROWS_AT_ONCE))
+    # A 0 before each row says that it has no filter. Pillow can only pad a row at its end.
+    rows = (b"\0" + strip.tobytes("raw", mode, len(mode) * width + 1)[:-1] for strip in strips)
     chunks = {
-        b"IHDR": struct.pack(">2I5B", *picture.size, 8, _RGB if mode == "RGB" else _RGBA, 0, 0, 0),
+        b"IHDR": struct.pack(">2I5B", width, height, 8, colour_type, 0, 0, 0),
         b"pHYs": struct.pack(">2IB", per_metre, per_metre, 1),
-        b"IDAT": deflate.compress(b"\0") + deflate.compress(memoryview(rows)[:-1]) + deflate.flush(),
+        b"IDAT": b"".join([*map(deflate.compress, rows), deflate.flush()]),
         b"IEND": b"",
     }
     return b"\x89PNG\r\n\x1a\n" + b"".join(starmap(_chunk, chunks.items()))

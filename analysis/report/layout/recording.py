@@ -145,7 +145,7 @@ def _embed(svg: RendererSVG, x: float, y: float, pixels: np.ndarray) -> None:
     """In place of the renderer's own way, whose compression took a fifth of the time of all figures."""
     height, width = np.multiply(pixels.shape[:2], _POINTS / svg.image_dpi)
     box = {"x": x, "y": svg.height - y - height, "width": width, "height": height}
-    address = "data:image/png;base64," + b64encode(png(pixels[::-1], svg.image_dpi)).decode()
+    address = "data:image/png;base64," + b64encode(png(pixels[::-1], svg.image_dpi, opaque=False)).decode()
     svg.writer.element("image", attrib={name: f"{box[name]:.3f}" for name in box} | {"xlink:href": address})
 
 
