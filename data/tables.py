@@ -1,5 +1,7 @@
 """The one table reader and writer: files as people save them in, files safe for a spreadsheet out."""
 
+import csv
+import io
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -74,13 +76,15 @@ def refuse(table: pd.DataFrame, column: str, wrong: pd.Series, why: str) -> None
 
 def table_bytes(table: pd.DataFrame, separator: str = ",", missing: str = "") -> bytes:
     """The columns as CSV, without the index. No text in it can run as a formula."""
-    safe = table.rename(columns=escape)
-    for position, kind in enumerate(safe.dtypes):
-        if not pd.api.types.is_numeric_dtype(kind):
-            cells = safe.iloc[:, position]
-            if formulas := {cell: escape(cell) for cell in cells.dropna().unique() if escape(cell) != cell}:
-                safe.isetitem(position, cells.astype(object).replace(formulas).to_numpy())
-    return safe.to_csv(sep=separator, na_rep=missing, index=False, lineterminator="\n").encode()
+
+    def cells(column: pd.Series) -> list[str]:
+        codes, distinct = column.array.factorize()  # most columns have few values, and each is written once
+        return np.array([*(str(escape(value)) for value in distinct), missing], object)[codes].tolist()
+
+    writer = csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n")
+    writer.writerow(map(escape, table.columns))
+    writer.writerows(zip(*(cells(column) for _, column in table.items()), strict=True))
+    return text.getvalue().encode()
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
