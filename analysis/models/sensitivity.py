@@ -89,8 +89,16 @@ def pooled(statistic: Statistic, tally: Tally) -> Measured:
     pulls = ((nudged[1:] - means) * (signs * people / _NUDGE)).T.reshape(total.shape)
     pulls -= ratio(np.vecdot(pulls, total), total.sum(axis=2))[..., None]
     values = means @ signs + tally.counts.reshape(people, -1) @ pulls.ravel()
-    parts = pulls * np.sqrt(tally.faces / np.maximum(tally.faces - 1, 1))[..., None]
-    return Measured(means, Effects(values, np.append(parts, 0).take(tally.places)))
+    parts = np.append(pulls, 0).take(tally.places)
+    return Measured(means, Effects(values, parts + (widening(tally.faces) - 1) * parts.mean(axis=0)))
+
+
+def widening(faces: np.ndarray) -> float:
+    """Makes up for measuring faces from the pooled rate of their cell, given how many each cell has.
+
+    That shrinks only what people share. To widen their differences too would pass faces off as trial noise.
+    """
+    return float(np.sqrt(faces / np.maximum(faces - 1, 1)).max())
 
 
 def fitted_area(counts: np.ndarray) -> np.ndarray:

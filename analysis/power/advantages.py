@@ -9,7 +9,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..models.sensitivity import Statistic, Tally, d_a, fitted_area, observed_area
+from ..models.sensitivity import Statistic, Tally, d_a, fitted_area, observed_area, widening
 from ..models.signal_detection import Correction, advantage
 from ..recognition.answers import AREA, D_PRIME, FITTED_AREA, Answers, Score
 from ..stats.basic import ratio
@@ -114,7 +114,7 @@ class Detections:
 
         met = np.array([(kind & self.shown).any(axis=0) for kind in (self.studied, ~self.studied)])
         faces = np.array([met[:, members].sum(axis=1) for members in (self.own, ~self.own)])
-        parts = _times(np.nan_to_num(pulls) * np.sqrt(faces / np.maximum(faces - 1, 1))[..., None], merging.T)
+        parts = _times(np.nan_to_num(pulls), merging.T)
         # Each answer's place among its study's parts, with the people first so that a sample is one block.
         moved = np.arange(len(self.ratings))[studies] * len(self.studied) - np.arange(len(counts))
         moved = (moved + np.arange(len(self.studied))[:, None]) * parts[0, 0].size
@@ -123,7 +123,8 @@ class Detections:
         for place, size in enumerate(self.sizes):
             deviations = self._by_face(parts[:, place].astype(np.float32).take(places[:size])).swapaxes(0, 1)
             summaries.append(by_size(values[:, :size, place, None], deviations[:, :, None], [size]))
-        return joined(summaries)
+        summary = joined(summaries)
+        return summary._replace(by_face=summary.by_face * widening(faces))
 
 
 def _times(counts: np.ndarray, matrix: np.ndarray) -> np.ndarray:

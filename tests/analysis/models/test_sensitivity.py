@@ -5,9 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from recognition_data import simulate
 from scipy.stats import norm
 
 from facespace.analysis.models.sensitivity import Tally, d_a, fitted_area, observed_area, pooled
+from facespace.analysis.recognition.comparisons import RATES
+from facespace.analysis.stats.contrasts import BOTH, Contrast, over_people_and_faces, within_faces_df
 
 STUDIED, FIRST = np.arange(40) % 2 == 0, np.arange(40) < 16
 
@@ -57,3 +60,24 @@ def test_pooled_values_are_the_jackknifes_pseudo_values(statistic, points):
     total = tally.counts.sum(axis=0)
     pseudo = (200 * statistic(total) - 199 * statistic(total - tally.counts)) @ [1, -1]
     assert pooled(statistic, tally).effects.values == approx(pseudo, abs=0.1 * pseudo.std())
+
+
+def test_a_pooled_rate_has_the_variance_of_clustering_by_people_and_by_faces():
+    """Cameron, Gelbach & Miller (2011): by people, plus by faces, less the trial noise that is in both."""
+    hit = np.random.default_rng(0).random((30, 4)) < [0.2, 0.5, 0.7, 0.9]
+    people, faces = hit.mean(axis=1).var(ddof=1) / 30, hit.mean(axis=0).var(ddof=1) / 4
+    noise = hit.var(axis=0, ddof=1).mean() / hit.size
+    tally = Tally.of(np.tile(1.0 - hit, 2), 2, np.tile(np.arange(8) < 4, (30, 1)), np.full(8, True))
+    effects = pooled(lambda counts: counts[..., 0, 0] / counts[..., 0, :].sum(axis=-1), tally).effects
+    assert over_people_and_faces(effects).se ** 2 == approx(people + faces - noise, rel=1e-4)
+
+
+@pytest.mark.parametrize("lists", [1, 6])
+def test_four_faces_a_group_seldom_give_a_false_advantage(lists):
+    """5%, within three Monte Carlo standard errors."""
+    rng, p = np.random.default_rng(1994), []
+    for _ in range(1500):
+        evidence, studied, own = simulate(rng, 24, 8, lists=lists)
+        test = over_people_and_faces(pooled(d_a, Tally.of(1.0 * (evidence < 0), 2, studied, own)).effects)
+        p.append(within_faces_df(Contrast("", "", BOTH, 0, 0, test), 8, RATES).test.p)
+    assert np.mean(np.less(p, 0.05)) < 0.067
