@@ -9,6 +9,7 @@ from facespace.common.errors import FacespaceError
 from facespace.common.settings_editing import change_settings, with_value
 from facespace.protocols.shipped_protocols import SHIPPED, protocol_text
 from facespace.protocols.study import Study, StudySettings
+from facespace.protocols.tasks.recognition import RecognitionProtocol
 
 TEXTS = [protocol_text("naming"), protocol_text("typicality"), (SHIPPED / "study.yaml").read_text("utf-8")]
 WORDS = st.text(" \n#:-[]{}'\"|&*éא字a07", max_size=12).map(str.strip)
@@ -51,3 +52,44 @@ def test_a_change_that_would_spoil_the_file_is_not_made(tmp_path, typed, message
     with pytest.raises(FacespaceError, match=message):
         change_settings(file, StudySettings, typed)
     assert file.read_text() == text and list(tmp_path.iterdir()) == [file]
+
+
+COMMENTED = """\
+task: recognition
+within:  # a
+  # b
+  view:  # c
+    upright: {}  # d
+
+    # e
+    inverted:
+      rotation: 180  # f
+      question: |  # g
+        Seen?
+        # a line of the question
+faces:
+  - one  # h
+  - two  # i
+"""
+
+
+def test_comments_inside_a_block_follow_what_they_are_about(tmp_path):
+    turned = {"rotation": 90, "question": "Seen?\n# a line of the question\n"}
+    changed = with_value(COMMENTED, "within", {"pose": {"upright": {}, "on": turned}})
+    assert changed == COMMENTED.replace("view", "pose").replace("inverted", "'on'").replace("180", "90")
+    assert with_value(COMMENTED, "faces", ["two", "3"]).endswith("faces:\n  - two  # i\n  - '3'\n")
+
+    shipped = protocol_text("recognition")
+    (file := tmp_path / "p.yaml").write_text(shipped + "within:\n  view:  # c\n    a: {}  # d\n    b: {}\n")
+    change_settings(file, RecognitionProtocol, {"within": {}, "between": {"view": {"b": {}, "a": {}}}})
+    assert file.read_text() == shipped + "within: {}\nbetween:\n  view:  # c\n    b: {}\n    a: {}  # d\n"
+
+
+@settings(max_examples=100)
+@given(
+    st.dictionaries(st.sampled_from(["view", "upright", "inverted"]) | WORDS, VALUES, max_size=3), st.data()
+)
+def test_a_block_with_comments_takes_any_value(inner, data):
+    key, value = data.draw(st.sampled_from([("within", {"view": inner}), ("faces", [*inner.values()])]))
+    before = yaml.load(COMMENTED, yaml.CSafeLoader)
+    assert yaml.load(with_value(COMMENTED, key, value), yaml.CSafeLoader) == before | {key: value}
