@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -9,14 +10,23 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 
-from ...common.errors import CannotAnalyseError, listing
+from ...common.errors import CannotAnalyseError, if_possible, listing
 from ..basis import disagreement
 from ..stats.basic import ratio
-from ..stats.contrasts import Contrast, Effects, jackknife, over_faces, over_people
+from ..stats.contrasts import (
+    FEWEST_FACES,
+    Contrast,
+    Effects,
+    jackknife,
+    over_faces,
+    over_people,
+    over_people_and_faces,
+)
 
 DENSITY = "own-own against other-other"
 OWN_CLUSTER = "own-own against own-other"
 OTHER_CLUSTER = "other-other against other-own"
+_SURELY = 0.01  # the p below which a scale is taken to be reversed
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +63,27 @@ class Ratings:
     @cached_property
     def doubt(self) -> str | None:
         """Why the mean ratings can carry no claim, if they cannot."""
-        return disagreement([self.values.T], "pairs")
+        return self.reversal or disagreement([self.values.T], "pairs")
+
+    @cached_property
+    def reversal(self) -> str | None:
+        """In any space, pairs within groups are on average at least as alike as mixed pairs."""
+        members = [(self.groups == name).to_numpy() for name in self.groups.unique()]
+        members = [each for each in members if each.sum() >= FEWEST_FACES]
+        if len(members) < 2:
+            return None
+        within = np.mean([_within(self.values, each) for each in members], axis=0)
+        mixed = np.mean([_within(self.values, *pair) for pair in combinations(members, 2)], axis=0)
+        excess = jackknife((mixed - within)[:, 0], (mixed - within)[:, 1:], members)
+        test = if_possible(lambda: over_people_and_faces(excess))
+        if not (test and test.difference > 0 and test.p < _SURELY):
+            return None
+        return (
+            f"Faces of different groups are rated reliably more alike than faces of one group, by "
+            f"{test.difference:.2f} points. Most likely the scale is read the wrong way round: here a high "
+            "number means alike. If the table is your own, import it with 'reversed: true' under 'scale' in "
+            "its map. If facespace ran the sessions, check the protocol's labels and instructions."
+        )
 
     @property
     def overlap(self) -> bool:
@@ -111,10 +141,14 @@ def density_difference(ratings: ArrayLike, own: ArrayLike, other: ArrayLike) -> 
     return jackknife(differences[:, 0], differences[:, 1:], (own, other))
 
 
-def _within(values: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """People x (1 + faces): the mean over one group's pairs, with all faces, then without each in turn."""
+def _within(values: np.ndarray, members: np.ndarray, partners: np.ndarray | None = None) -> np.ndarray:
+    """People x (1 + faces): the mean over one group's pairs, with all faces, then without each in turn.
+
+    With `partners`, the pairs are those of one face from each of two groups.
+    """
+    partners = members if partners is None else partners
     first, second = np.triu_indices(len(members), 1)
-    inside = members[first] & members[second]
+    inside = (members[first] & partners[second]) | (partners[first] & members[second])
     left_out = np.arange(-1, len(members))
     kept = ((first[inside, None] != left_out) & (second[inside, None] != left_out)).astype(float)
     values = values[:, inside]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ...common.errors import if_possible
 from ...protocols.analysis_options import AnalysisOptions
 from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset
@@ -20,7 +21,7 @@ from ..representations.stage import model_stages
 from ..results import Headline, Result, attempt, filled
 from ..stats.contrasts import Contrast
 from ..wording import bounded, number
-from .observer_group import ObserverGroup, between_groups, for_each_group, group_headlines
+from .observer_group import ObserverGroup, between_groups, for_each_group, group_headlines, observer_groups
 from .pairs import Ratings, cluster_contrasts, density_contrasts, density_difference, means_by_face
 from .raters import raters_stage
 from .sentences import cluster_sentences, contrasts_table, untested
@@ -37,12 +38,17 @@ def stages(data: Dataset) -> list[Result]:
         *for_each_group("Face space (MDS)", space_stage, data, "similarity"),
         *([attempt(individuals, raters_stage, data)] if "similarity" in data.trials else []),
     ]
+    believed = "similarity" in data.trials and not any(map(_is_reversed, data.shared(observer_groups)))
     return [
         *noting_pooled(rated, data, "similarity"),
-        *(_by_cell(data) if "similarity" in data.trials else []),
+        *(_by_cell(data) if believed else []),
         *noting_pooled(spaces, data, "similarity"),
-        *model_stages(data, "similarity"),
+        *(model_stages(data, "similarity") if believed else []),
     ]
+
+
+def _is_reversed(observers: ObserverGroup) -> bool:
+    return bool(if_possible(lambda: observers.ratings.reversal))
 
 
 def planned(protocol: Protocol, options: AnalysisOptions) -> Iterator[str]:
@@ -73,7 +79,7 @@ def _by_cell(data: Dataset) -> list[Result]:
 
 def headlines(data: Dataset) -> list[Headline]:
     def leading(observers: ObserverGroup) -> Iterator[Contrast]:
-        for other in observers.others(observers.ratings.groups):
+        for other in [] if _is_reversed(observers) else observers.others(observers.ratings.groups):
             yield density_contrasts(observers.ratings, observers.own, other)[0]
 
     return group_headlines(data, "similarity", "similarity within the group", leading)
@@ -125,7 +131,7 @@ def ratings_stage(title: str, observers: ObserverGroup) -> Result:
 
 def _noise(ratings: Ratings) -> str | None:
     """Raters who share no pair cannot be seen to agree, but their own differences can still be tested."""
-    return ratings.doubt if ratings.overlap else None
+    return ratings.doubt if ratings.overlap else ratings.reversal
 
 
 def _density_finding(both: Contrast, ratings: Ratings) -> Finding:

@@ -1,5 +1,6 @@
 """The 2004 stages, against sums done by hand and the simulated observer's truth (calibration only)."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist, squareform
-from study_2004 import draw_population, naming_trials, null_p_values, similarity_trials
+from study_2004 import draw_population, naming_trials, null_p_values, similarity_trials, study
 
 from facespace.analysis.face_space.confusions import (
     MEASURES,
@@ -21,6 +22,7 @@ from facespace.analysis.face_space.gcm_fits import fit_checks, model_naming
 from facespace.analysis.face_space.pairs import Ratings, density_difference
 from facespace.analysis.face_space.scaling import derive_space, resample_spaces
 from facespace.analysis.models.signal_detection import a_prime
+from facespace.analysis.pipeline import run_stages
 from facespace.analysis.stats.contrasts import bootstrap_interval
 from facespace.common.errors import CannotAnalyseError
 from facespace.protocols.analysis_options import FaceSpaceOptions
@@ -182,3 +184,21 @@ def test_a_collapsed_ordinal_solution_gives_way_to_the_interval_level():
 def test_no_interval_from_few_or_failed_resamples():
     assert np.isnan(bootstrap_interval(0, np.arange(19.0), 30)).all()
     assert np.isnan(bootstrap_interval(0, np.r_[np.arange(80.0), np.full(20, np.nan)], 30)).all()
+
+
+def test_a_reversed_similarity_scale_gives_no_finding_and_names_the_mend():
+    data = study(faces=10, raters=8, namers=8, dimensions=3, starts=1)
+    turned = data.trials["similarity"].assign(response=8 - data.trials["similarity"]["response"])
+    results = run_stages(replace(data, trials={"similarity": turned}), ["similarity"])
+    findings = [each for result in results for each in result.findings]
+    assert {(each.verdict, "reversed: true" in each.text) for each in findings} == {("no basis", True)}
+
+
+@pytest.mark.parametrize(("apart", "spread"), [(0, 1), (0, 0.3), (2, 1)])
+def test_a_scale_the_right_way_round_is_not_taken_for_reversed(apart, spread):
+    rng, groups = np.random.default_rng(0), pd.Series([*"A" * 6, *"B" * 6])
+    for _ in range(100):
+        points = rng.normal(
+            np.repeat([[0], [apart]], 6, axis=0), np.repeat([[1], [spread]], 6, axis=0), (12, 3)
+        )
+        assert not Ratings(pd.RangeIndex(20), groups, rng.normal(7 - pdist(points), 1, (20, 66)), 7).reversal
