@@ -14,12 +14,7 @@ from support_results import write
 
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.models import roc
-from facespace.analysis.models.signal_detection import (
-    advantage,
-    by_face,
-    by_observer,
-    signal_detection,
-)
+from facespace.analysis.models.signal_detection import advantage, by_face, by_observer, signal_detection
 from facespace.analysis.pipeline import run_stages
 from facespace.analysis.recognition import comparisons, individual_differences
 from facespace.analysis.recognition.by_face import order_effects

@@ -64,7 +64,7 @@ def check_study(
 def _check_sessions(
     study: Study, protocols: list[str], visits: list[str], screen: tuple[int, int] | None, windowed: bool
 ) -> Readiness:
-    from .booth import Booth  # with Qt, which loads while the images are decoded
+    from .booth import Booth
 
     found, course, booth, setups = Readiness(), None, None, []
     with found.noting():

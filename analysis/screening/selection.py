@@ -8,13 +8,13 @@ import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
 from ...data.columns import KINDS
+from ...data.formats.headers import fold
 from ...data.identifiers import person
 from ...data.loading.factor_columns import factor_columns, factor_name, looks_like_factor
 from ...data.loading.inclusion import Exclusion, SessionStatus, grouped
 from ...data.loading.not_imported import NOT_IMPORTED, not_imported
 from ...data.loading.read_trials import TrialFile
 from ...data.recording.namesakes import is_named
-from ...data.tables import fold
 from ...protocols.study import ManualExclusion
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
 from ..columns import SHOWN_FACES
-from ..tables import fold, read_as_named, whole
+from ..formats.headers import fold
+from ..tables import read_as_named, whole
 from .cells import blank, holds_lists, items, plain
 from .mapping import ITEM, ImportMap
 from .reshape import family, lengthen, named, split_lists, unpack, with_columns

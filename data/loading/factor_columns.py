@@ -7,7 +7,7 @@ import pandas as pd
 from ...common.errors import FacespaceError, listing
 from ...protocols.factors import parse_factors
 from ..columns import IN_RESULTS, all_columns
-from ..tables import fold
+from ..formats.headers import fold
 
 ALWAYS = "condition"  # a column of this name is a factor
 MOST_LEVELS = 8  # of a column that looks like one

@@ -9,8 +9,8 @@ import pandas as pd
 from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Task
 from ..columns import SHOWN_FACES, SHOWN_GROUPS
+from ..formats.headers import fold
 from ..identifiers import without_zeros
-from ..tables import fold
 from ..text_tables import whole_number
 from .factor_columns import declared, factor_columns
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from ..formats.headers import fold
 from ..recording.safe_writes import create, read_if_there
-from ..tables import fold
 
 NOT_IMPORTED = "not-imported.txt"
 _HEADING = "# These columns look like factors, and were not imported. Delete the line of any that is not one."

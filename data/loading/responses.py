@@ -8,7 +8,8 @@ import pandas as pd
 
 from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Scale
-from ..tables import fold, read_as_named, select, to_numbers
+from ..formats.headers import fold
+from ..tables import read_as_named, select, to_numbers
 from ..text_tables import MISSING, MissingColumnsError
 from .labels import lookup, of_tasks
 from .problems import Problems

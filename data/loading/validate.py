@@ -10,9 +10,10 @@ import pandas as pd
 from ...protocols.tasks import all_tasks
 from ...protocols.tasks.declaration import Column
 from ..columns import COMMON, KINDS, all_columns
+from ..formats.headers import fold
 from ..formulas import unescape
 from ..identifiers import without_zeros
-from ..tables import fold, to_numbers
+from ..tables import to_numbers
 from ..text_tables import MISSING, whole_number
 from .factor_columns import factor_columns
 from .labels import lookup, of_tasks, relabel, respell

@@ -20,7 +20,7 @@ def read_recorded_rows(session: Session, columns: tuple[str, ...]) -> tuple[tupl
     found = read_if_there(file)
     if not count_rows(found) and ",".join(columns).encode().startswith(found):
         return columns, []
-    from ..tables import numbers, read_table, refuse  # with pandas, for which a new session need not wait
+    from ..tables import numbers, read_table, refuse
 
     planned_columns = [column for column in plan[0] if column in columns]
     try:

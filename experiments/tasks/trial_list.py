@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from ...common.errors import FacespaceError, listing, nearest, suggest
+from ...data.formats.headers import fold
 from ...data.identifiers import without_zeros
-from ...data.tables import fold, numbers, read_table, refuse, whole
+from ...data.tables import numbers, read_table, refuse, whole
 from ...protocols.tasks.declaration import Row
 from ...protocols.tasks.lineups import MOST_FACES, LineupProtocol, ListedTrial
 from ...stimuli import labels

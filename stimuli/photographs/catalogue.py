@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from ...common.errors import FacespaceError, listing, suggest
+from ...data.formats.headers import fold
 from ...data.identifiers import without_zeros
-from ...data.tables import fold, read_table, refuse, whole
+from ...data.tables import read_table, refuse, whole
 from ...data.text_tables import MissingColumnsError
 from .. import labels
 

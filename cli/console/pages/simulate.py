@@ -84,7 +84,7 @@ class SimulatePage(Page):
         )
 
     def _offer_tests(self) -> None:
-        from ....experiments.simulation import power_tests  # slow, and the console should open quickly
+        from ....experiments.simulation import power_tests
 
         study, names = self.study, []
         for wanted in [], [power_tests.CROSSOVER]:  # the second needs two observer groups, and has more tests

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from ...tables import fold
+from ...formats.headers import fold
 from ...text_tables import BY_PLACE
 
 _MARKS = {
