@@ -41,3 +41,9 @@ def test_a_copy_that_dies_is_an_error():
 
     with pytest.raises(FacespaceError, match="stopped"):
         side_by_side([dies, int])
+
+
+def test_what_is_inherited_comes_back_as_the_original():
+    inherited, other = [1, 2], [3, 4]
+    (first, second), _ = side_by_side([lambda: (inherited, other), int], [inherited])
+    assert first is inherited and second == other and (second is not other) == FORKS
