@@ -42,9 +42,12 @@ def contact_in_words(item: str, other_group: str) -> str:
     >>> contact_in_words("contact_childhood_White", "White"), contact_in_words("contact", "White")
     ('contact with White people (childhood)', 'contact')
     """
-    named = item.endswith(f"_{other_group}")
-    when = item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
+    named, when = item.endswith(f"_{other_group}"), contact_period(item, other_group)
     return "contact" + f" with {other_group} people" * named + f" ({when})" * bool(when)
+
+
+def contact_period(item: str, other_group: str) -> str:
+    return item.removesuffix(f"_{other_group}").removeprefix("contact").replace("_", " ").strip()
 
 
 def factors_named(names: Iterable[str]) -> str:

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ..common.errors import FacespaceError
+from ..common.errors import FacespaceError, explain
+from ..common.native import reuse_freed_memory
 from ..common.progress import obey_console
 from . import analyze, describe, power, run, sessions, stimuli, study
 from .arguments import expand_paths_of
@@ -59,17 +60,11 @@ def main() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package for them
     gc.set_threshold(400_000)  # imports and plans make many objects and no garbage, so 700 only costs time
     atexit.register(gc.freeze)  # spares a last walk over all of pandas and matplotlib
-    bytes(30 << 20)  # once so large a block is freed, glibc reuses arrays' memory and stops unmapping it
+    reuse_freed_memory()
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     obey_console()
     try:
         app(prog_name="facespace", windows_expand_args=False)
-    except FacespaceError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        sys.exit(
-            f"Error: {place}{error.strerror or error}. Check that the folder is there, has space and may be "
-            "written to, and that no other program has the file open."
-        )
+    except (FacespaceError, OSError) as error:
+        sys.exit(f"Error: {explain(error)}")

@@ -11,6 +11,16 @@ class FacespaceError(ValueError):
     """A mistake that the user can mend. Commands print it without a traceback."""
 
 
+def explain(error: BaseException) -> str:
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return (
+            f"{place}{error.strerror or error}. Check that the folder is there, has space and may be written "
+            "to, and that no other program has the file open."
+        )
+    return str(error)
+
+
 def nearest(value: str, allowed: Iterable[str]) -> str | None:
     """The allowed value that this one may be a slip for."""
     by_folded = {name.casefold(): name for name in allowed}
@@ -50,3 +60,7 @@ def joined(names: Iterable[str], last: str = "and") -> str:
     """
     parts = [*names]
     return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -1,4 +1,4 @@
-"""Libraries with compiled code, on a Windows that lacks what they take for granted."""
+"""What libraries with compiled code need from this process."""
 
 import locale
 import os
@@ -26,3 +26,8 @@ def utf8_paths() -> Iterator[None]:
         yield
     finally:
         locale.setlocale(locale.LC_CTYPE, before)
+
+
+def reuse_freed_memory() -> None:
+    """Once it has freed a block this large, glibc reuses memory, where it would map each array afresh."""
+    bytes(30 << 20)

@@ -18,6 +18,7 @@ CLOSING = (
     *("own_group", "stimuli", "stimuli_hash", "generated_faces", "design"),
     *("planned_trials", "session_id", "kind"),
 )
+FACE_GROUP, OBSERVER_GROUP = "face_group", "observer_group"
 SHOWN_GROUPS = ("face_group", "left_group", "right_group")
 SHOWN_FACES = ("face", "left_face", "right_face")
 MEASURED = ("rt", "onset", "duration", "gap")  # numbers with too many values to read as labels

@@ -14,14 +14,15 @@ from ..factors.measures import detection
 from ..factors.pooling import noting_pooled
 from ..factors.response_times import response_time_stages
 from ..factors.stage import cell_stages, planned_tests
-from ..findings import Claim, Finding, direction, tested
+from ..findings import Finding, direction
 from ..models.signal_detection import MEASURES, Correction, detection_table
 from ..recognition.answers import POOLED_D_PRIME, Score
 from ..recognition.comparisons import compare
+from ..recognition.memory_findings import difference_in_bias
 from ..recognition.own_group import CORRECTIONS
 from ..results import Headline, Result, attempt, filled
 from ..stats.contrasts import Contrast
-from ..wording import label, number, observers_named
+from ..wording import label, observers_named
 from .own_group import (
     CELL,
     PERSON,
@@ -153,17 +154,8 @@ def _contrast(c: Compared, measure: str) -> Contrast:
 
 def _bias(c: Compared) -> Finding:
     contrast = _contrast(c, "criterion")
-    claim = Claim(
-        f"The {observers_named(c.observer_group)}",
-        f"were readier to call two {c.other} faces the same person than two of their own group",
-        f"were less ready to call two {c.other} faces the same person than two of their own group",
-        f"showed no reliable difference in bias between their own group's faces and {c.other} faces",
-        "cannot be tested for a difference in bias, which needs two people whose differences vary",
-        f": C {number(contrast.first)} for {c.own} faces and {number(contrast.second)} for {c.other} faces"
-        + stated_test(contrast),
-    )
-    about = {"observer_group": c.observer_group, "measure": "criterion"}
-    return tested("response_bias", contrast.test, claim, 0, **about)
+    answer = f"call two {c.other} faces the same person than two of their own group"
+    return difference_in_bias(c.observer_group, c.own, c.other, contrast, answer, stated_test(contrast))
 
 
 def _details(data: Dataset) -> list[Result]:

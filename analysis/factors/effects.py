@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError, joined, listing
+from ...data.columns import FACE_GROUP, OBSERVER_GROUP
 from ...protocols.own_groups import own_groups
 from ..dataset import Levels
 from ..findings import Finding, Verdict, no_basis
@@ -16,7 +17,7 @@ from ..group_interaction import harder_faces_caution
 from ..screening.tidy import SITE
 from ..stats.contrasts import BOTH, FEWEST_FACES, PEOPLE
 from ..wording import factors_named, label
-from .layout import FACE_GROUP, OBSERVER_GROUP, Effect, Layout
+from .layout import Effect, Layout
 from .measures import Measure
 from .sentences import (
     OTHER_AND_OWN,

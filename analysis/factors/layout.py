@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...common.errors import CannotAnalyseError
+from ...data.columns import FACE_GROUP
 from ..dataset import Levels
 from ..stats.basic import Estimate, TTest, jointly
 from ..stats.contrasts import BOTH, FEWEST_FACES
@@ -18,7 +19,6 @@ from ..wording import factors_named
 from .cells import Cells
 from .measures import Measure
 
-FACE_GROUP, OBSERVER_GROUP = "face_group", "observer_group"
 UNPOOLED = "people (variances not pooled)"
 MOST_CELLS = 256  # of one person
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...data.columns import FACE_GROUP, OBSERVER_GROUP
 from ..dataset import Dataset
 from ..results import Result
-from .layout import FACE_GROUP, OBSERVER_GROUP
 from .measures import Measure, Score, mean_of
 from .outliers import RULE, outliers
 from .stage import by_cell

@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from ...common.errors import joined
+from ...data.columns import FACE_GROUP, OBSERVER_GROUP
 from ..dataset import Levels
 from ..findings import Claim, Finding, direction, tested
 from ..stats.basic import ALPHA, TTest
@@ -26,7 +27,7 @@ from ..wording import (
     observers_named,
     p_value,
 )
-from .layout import FACE_GROUP, OBSERVER_GROUP, Effect
+from .layout import Effect
 from .measures import Measure
 
 OTHER_AND_OWN = ("other-group", "own-group")  # in this order, a difference is own less other

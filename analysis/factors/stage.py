@@ -10,13 +10,14 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...common.errors import CannotAnalyseError, joined
+from ...data.columns import FACE_GROUP, OBSERVER_GROUP
 from ...protocols.tasks.base import Protocol
 from ..dataset import Dataset, Levels
 from ..results import Result, filled, stacked
 from ..screening.tidy import SITE
 from ..wording import factors_named, label
 from .effects import Tests
-from .layout import FACE_GROUP, OBSERVER_GROUP, sort_into_cells
+from .layout import sort_into_cells
 from .measures import Measure
 from .outliers import FASTEST, MOST_SDS
 

@@ -78,7 +78,7 @@ def canonical_stage(title: str, data: Dataset) -> Result:
         sentences,
         ["Canonical correlations were tested by Wilks' Λ and Rao's F."],
         drawing="canonical" if rows else WITHHELD,
-        details=(first, data.simulated),
+        details=first,
     )
 
 

@@ -38,7 +38,6 @@ class Means(NamedTuple):
     face_tables: list[FaceTable]
     differences: dict[tuple[FaceTable, FaceTable], list[Contrast]]
     correlations: dict[FaceTable, pd.DataFrame]  # a row for each pair of variables, with `reliable`
-    simulated: bool
 
 
 def means_stage(title: str, data: Dataset) -> Result:
@@ -97,7 +96,7 @@ def means_stage(title: str, data: Dataset) -> Result:
             "least squares, and α was stepped down to the mean number of ratings of a face."
         )
     marked = {each: frame.assign(reliable=frame["p"] < ALPHA) for each, frame in correlations.items()}
-    details = Means(found, differences, marked, data.simulated)
+    details = Means(found, differences, marked)
     findings = [*(_finding(*each) for each in leading), *_untested(differences)]
     return Result(
         title, tables, findings, cautions, sentences, [choice], drawing="mean ratings", details=details

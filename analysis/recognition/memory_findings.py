@@ -47,17 +47,26 @@ def advantage_finding(c: Comparison) -> Finding:
 
 def bias_finding(c: Comparison) -> Finding:
     contrast = c.contrasts["criterion"][0]
+    ending = "." if direction(contrast.test) is None else f"; {one_test(contrast)}."
+    answer = f"call {c.other} faces old than their own group's"
+    return difference_in_bias(c.observer_group, c.own, c.other, contrast, answer, ending)
+
+
+def difference_in_bias(
+    observer_group: str, own: str, other: str, contrast: Contrast, answer: str, ending: str
+) -> Finding:
+    """`answer` is what people would be readier to do with a laxer criterion for the other group."""
     claim = Claim(
-        f"The {observers_named(c.observer_group)}",
-        f"were readier to call {c.other} faces old than their own group's",
-        f"were less ready to call {c.other} faces old than their own group's",
-        f"showed no reliable difference in bias between their own group's faces and {c.other} faces",
+        f"The {observers_named(observer_group)}",
+        f"were readier to {answer}",
+        f"were less ready to {answer}",
+        f"showed no reliable difference in bias between their own group's faces and {other} faces",
         "cannot be tested for a difference in bias, which needs two people whose differences vary",
-        f": C {number(contrast.first)} for {c.own} faces and {number(contrast.second)} for {c.other} faces"
-        + ("." if direction(contrast.test) is None else f"; {one_test(contrast)}."),
+        f": C {number(contrast.first)} for {own} faces and {number(contrast.second)} for {other} "
+        f"faces{ending}",
     )
     return tested(
-        "response_bias", contrast.test, claim, 0, observer_group=c.observer_group, measure="criterion"
+        "response_bias", contrast.test, claim, 0, observer_group=observer_group, measure="criterion"
     )
 
 

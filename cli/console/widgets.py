@@ -24,7 +24,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from ...common.errors import FacespaceError
+from ...common.errors import FacespaceError, explain
 
 FIELD_WIDTH = 320  # pixels, in a form that does not fill its page
 RED = "#c81e1e"
@@ -177,13 +177,6 @@ def open_file(path: Path) -> None:
     """In the program that the system has for it."""
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
         raise FacespaceError(f"This computer has no program that opens {path}.")
-
-
-def explain(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
-        return f"{place}{error.strerror}. Check that the folder is there, and may be written to."
-    return str(error)
 
 
 def _message(parent: QWidget | None, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:

@@ -10,7 +10,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QApplication, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from ...common.errors import FacespaceError
+from ...common.errors import FacespaceError, explain
 from ...common.launchers import note_this_python, write_launchers
 from ...protocols.study import Study
 from .job import Job
@@ -22,7 +22,7 @@ from .pages.results import ResultsPage
 from .pages.sessions import SessionsPage
 from .pages.simulate import SimulatePage
 from .welcome import Welcome, remember
-from .widgets import button, column, explain, tell
+from .widgets import button, column, tell
 
 PAGES: dict[str, type[Page]] = {"Faces": FacesPage, "Design": DesignPage, "Check": CheckPage}
 PAGES |= {"Simulate": SimulatePage, "Sessions": SessionsPage, "Results": ResultsPage}

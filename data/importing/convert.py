@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ...common.errors import FacespaceError
+from ...common.errors import FacespaceError, counted
 from ..columns import MEASURED
 from ..loading.read_trials import TrialTableBuilder
 from ..loading.validate import clean
@@ -32,11 +32,11 @@ class Imported:
 
     def lines(self) -> Iterator[str]:
         yield (
-            f"{self.source.name}: {_counted(self.account.rows, 'row')} read. "
-            f"{_counted(self.trials, 'trial')} of {_counted(self.people, 'participant')} in {self.target}"
+            f"{self.source.name}: {counted(self.account.rows, 'row')} read. "
+            f"{counted(self.trials, 'trial')} of {counted(self.people, 'participant')} in {self.target}"
         )
         left_out = +self.account.left_out
-        yield from (f"  {_counted(count, unit)} left out: {why}." for (unit, why), count in left_out.items())
+        yield from (f"  {counted(count, unit)} left out: {why}." for (unit, why), count in left_out.items())
         if not left_out:
             yield "  No row was left out." if self.cautions else "  Nothing was left out."
         yield from self.cautions
@@ -113,7 +113,3 @@ def _coded(table: pd.DataFrame, name: str, codes: Codes) -> tuple[pd.DataFrame, 
 def _with_decimal_points(table: pd.DataFrame) -> pd.DataFrame:
     """Between semicolons, `1,234` was plainly a decimal. Between commas it would not be."""
     return table.assign(**{name: table[name].str.replace(",", ".") for name in MEASURED if name in table})
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ...common.errors import counted
 from ..formats.unread import advice_on
 from ..identifiers import person, without_zeros
 from ..recording.ledgers import read_ledger
@@ -129,6 +130,8 @@ def session_statuses(trials: pd.DataFrame, files: list[TrialFile], found: Found)
             if getattr(status, column) != value:
                 status.notes.append(f"{column} was corrected from {getattr(status, column)} to {value}")
                 setattr(status, column, value)
+        if notes := sum(event["event"] == "note" for event in status.events):  # their words may name people
+            status.notes.append(f"the lab added {counted(notes, 'note')}, which 'facespace status' shows")
         statuses.append(status)
     scales = trials[["session", "question", "scale_min", "scale_max"]].drop_duplicates()
     for number, question, low, high in zip(*(scales[column].tolist() for column in scales), strict=True):

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...analysis.power.summary import Power, outcomes, rejection_rates
 from ...common.errors import FacespaceError, listing
+from ...common.native import reuse_freed_memory
 from ...common.parallel import repeat
 from ...common.seeds import stream
 from ...protocols.factors import cells
@@ -143,8 +144,7 @@ def simulate_outcomes(
     label: str = "",
 ) -> np.ndarray:
     """Replicates x tests x sizes x `outcomes`."""
-    # Once it has freed a block this large, glibc reuses memory, where it would map each array afresh.
-    np.empty(30 * 2**20, np.uint8)
+    reuse_freed_memory()
     batches = ceil(replicates / design.batch)
     job = partial(_batch, design, tests, parameters, ceil(replicates / batches))
     done = repeat(job, batches, rng, f"{len(design.faces)} faces, {label}", batch=1, threads=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...analysis.stats.factorial import weights
 from ...common.errors import FacespaceError, suggest
+from ...data.columns import FACE_GROUP, OBSERVER_GROUP
 from ...protocols.factors import cells
 from ...protocols.own_groups import own_groups
 from ...protocols.simulation_parameters import CROSSED, ObserverParameters
@@ -16,7 +17,6 @@ from ...protocols.tasks import task_named
 from ...protocols.visits import STUDY
 
 ADVANTAGE, CROSSOVER, INTERACTION = "own_group_advantage", "crossover", "group_interaction"
-FACE_GROUP, OBSERVER_GROUP = "face_group", "observer_group"
 OTHER_AND_OWN = "other", "own"
 
 Factors = Mapping[str, Sequence[str]]

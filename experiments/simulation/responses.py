@@ -154,3 +154,7 @@ def scale_points(labels: tuple[str, ...]) -> tuple[int, ...]:
 def middling(choice: np.ndarray, points: np.ndarray | int) -> np.ndarray:
     """Answers at the ends of a scale are the sure ones."""
     return 1 - np.abs(2 * choice / (points - 1) - 1)
+
+
+def evidence_doubt(evidence: np.ndarray) -> np.ndarray:
+    return np.exp(-np.abs(evidence))

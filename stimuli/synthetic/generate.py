@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...common.native import reuse_freed_memory
 from ...common.parallel import on_all_cores
 from ...protocols.image_formats import PRESETS, ImageFormat
 from ..images import ImageError, read_colour
@@ -105,8 +106,7 @@ def _portraits(
     marks: bool,
 ) -> list[Portrait]:
     unmasked = View.unmasked(image_format)
-    # Once a block this large has been freed, glibc keeps its memory from one face to the next.
-    np.empty(30 * 2**20, np.uint8)
+    reuse_freed_memory()
 
     def person(place: tuple[int, int]) -> list[Portrait]:
         def stream(*part: int) -> np.random.Generator:

@@ -147,6 +147,8 @@ def test_a_correction_reaches_the_analysis_and_leaves_the_rows_alone(study):
         assert {*zip(table["participant"], table["observer_group"], table["own_group"], strict=True)} == {
             ("017", "B", "B")
         }
+    notes = " ".join(load_batch([], Study.open(study)).statuses[0].notes)
+    assert "the lab added 1 note" in notes and "haste" not in notes
 
 
 def test_a_group_is_corrected_in_all_of_a_persons_sessions(study):

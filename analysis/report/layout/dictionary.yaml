@@ -113,7 +113,7 @@ columns:
   df_within: Degrees of freedom of the denominator.
   p: The p value.
   adjusted_p: The p value with Bonferroni's correction.
-  effect_size: Cohen's d. It is blank for a test over both people and faces.
+  effect_size: Cohen's d. For paired scores it is the mean difference over its SD. It is blank for a test over both people and faces.
   r: Pearson's correlation.
   "n": The number of pairs of values in the correlation.
   r2: The share of the variance that the model explains.
@@ -130,14 +130,14 @@ columns:
   # Findings and files
   finding: A name for the claim, which stays the same from release to release.
   verdict: supported; opposite (reliable, against the prediction); not shown; or no basis (the data cannot carry it).
-  findings.estimate: The estimate of the leading test. A difference between face groups is own less other.
+  findings.estimate: The estimate of the leading test. A difference between face groups is own less other, but for race_feature it is other less own.
   text: The sentence, with any limit that changes its meaning.
   file: The file, from the folder that all the files share.
   rows: The number of rows of the session.
   included: Whether the session was analysed.
   reason: Why it was left out.
   flags: Warnings from the quality checks.
-  notes: The experimenter's notes and corrections.
+  notes: Corrections, what facespace noticed on reading the session, and how many notes the lab added. Their words are left out, since results get passed on.
   sha256: The hash of the file.
   delay: Seconds from the last face learned to the first face of the test, as measured.
   step: What was found, left out or analysed.
@@ -178,7 +178,7 @@ columns:
   accuracy_by_confidence.response: The rating. 1 is certain old.
   answers: The number of answers.
   accuracy: The share of the answers that were right.
-  mixed_model.effect: The mean d′ of the two face groups, or the own-group advantage in d′.
+  mixed_model.effect: The mean d′ of the two face groups, the own-group advantage in d′, or the change in one of them with a factor.
   "people: *": The SD of that random effect over people.
   "faces: *": The SD of that random effect over faces.
 
@@ -187,7 +187,7 @@ columns:
   structure_correlations.first: The first measure.
   structure_correlations.second: The second measure.
   analysis: human for the human measures alone, or the simulation whose cosine joins them.
-  axis: The rotated axis, named after the measure that loads most on it.
+  axis: The rotated axis. It is named where memorability, familiarity, C or d′ loads on it by .50 or more, and is otherwise numbered.
   loading: The correlation of the measure with the axis or the variate.
   variance: The share of the variance that the axis explains.
   "*pca_axes.rank": The place of the axis by the variance that it explains.
@@ -262,4 +262,4 @@ columns:
   gcm_r2: The share of the variance that the GCM explains.
   baseline_r2: The share that a model explains which knows only each face's group.
   held_out_*: The same, fitted to half the people and tested on the rest.
-  noise_ceiling: The held-out share that a perfect model would explain.
+  noise_ceiling: The correlation between two halves of the people, which is the held-out share that a perfect model would explain.

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ....common.errors import joined
+from ....common.errors import counted, joined
 from ....data.loading.inclusion import Exclusion
 from ...screening.load import Batch
 from ..blocks import Section, Text
 from ..paper.people import head_count
 from ..paper.recorded import in_sessions
-from ..paper.text import counted, styled
+from ..paper.text import styled
 
 _ROUTINE = None, Exclusion.COPY, Exclusion.KIND, Exclusion.PROTOCOL, Exclusion.NOT_TRIAL_DATA
 GENERATED = "The faces were computer-generated, and depict no real group."

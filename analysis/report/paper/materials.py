@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from ....common.errors import joined
+from ....common.errors import counted, joined
 from ....data.columns import SHOWN_FACES, SHOWN_GROUPS
 from ....stimuli.faceset import CREDIT_FILE, FaceSet
 from ....stimuli.provenance import method_sentences
 from ...screening.load import Batch
 from ...wording import number
 from .recorded import Procedure, Sessions, in_sessions
-from .text import counted, gap
+from .text import gap
 
 
 class _Booth(BaseModel, defer_build=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from ....common.errors import joined
+from ....common.errors import counted, joined
 from ....data.loading.inclusion import Exclusion, SessionStatus
 from ....protocols.own_groups import own_groups
 from ....protocols.study import QualityRules
@@ -13,7 +13,7 @@ from ...screening.delays import in_units
 from ...screening.load import Batch
 from ...wording import number
 from .recorded import in_sessions
-from .text import counted, gap, span
+from .text import gap, span
 
 _NOT_PARTICIPANTS = (
     *(Exclusion.NOT_TRIAL_DATA, Exclusion.NO_TRIALS, Exclusion.COPY),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from ....common.errors import joined, listing
+from ....common.errors import counted, joined, listing
 from ....protocols.tasks import task_named
 from ....protocols.tasks.declaration import rows_by_phase
 from ....protocols.tasks.method import design_sentences, quoted
@@ -12,7 +12,7 @@ from ...screening.pooling import is_amended
 from ..layout.papers import PAPERS, following
 from .people import head_count
 from .recorded import Procedure, Sessions, in_sessions
-from .text import counted, gap, span
+from .text import gap, span
 
 
 def design(

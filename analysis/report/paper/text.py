@@ -45,10 +45,6 @@ def paragraphs(sentences: Iterable[str], heading: str) -> Iterator[Text]:
     return (Text(text, "" if place else heading) for place, text in enumerate(texts))
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
-
-
 def span(values: Iterable[float], form: str = "g") -> str:
     """From the least to the greatest, or the one value."""
     ordered = sorted(values)

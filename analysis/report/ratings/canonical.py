@@ -14,7 +14,7 @@ _GUIDE = (
 
 
 def draw_canonical(result: Result) -> Iterator[Block]:
-    first_pairs = result.details[0]
+    first_pairs = result.details
     yield Text(_GUIDE)
     caption = "First canonical correlations, and likelihood-ratio tests of any relation."
     yield Table(first_pairs.drop(columns="paper", errors="ignore"), caption, source="canonical_tests")

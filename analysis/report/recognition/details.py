@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ...published import otoole1994 as paper
 from ...recognition.comparisons import Comparison
 from ...results import Result
-from ...wording import observers_named
+from ...wording import contact_period, observers_named
 from ..blocks import BesidePaper, Block, Plot, Table, Text
 from ..figures import GREY, face_looks, legend, wrapped, wrapped_panels
 from .panels import OwnGroups, label_axes, observer_panels
@@ -87,8 +87,7 @@ def _contact_figure(asked: Sequence[tuple[Comparison, str, pd.DataFrame]]) -> Fi
     """A panel for each observer group and question, which may be asked about each other group in turn."""
     by_panel: dict[tuple[str, str], dict[str, pd.DataFrame]] = {}
     for c, item, pairs in asked:
-        when = item.removesuffix(f"_{c.other}").removeprefix("contact").replace("_", " ").strip()
-        by_panel.setdefault((c.observer_group, when), {})[c.other] = pairs
+        by_panel.setdefault((c.observer_group, contact_period(item, c.other)), {})[c.other] = pairs
     looks = face_looks(c.other for c, _, _ in asked)
     figure, axes = wrapped_panels(len(by_panel), 2, (3.2, 2.3))
     for axis, ((observers, when), by_group) in zip(axes, by_panel.items(), strict=True):

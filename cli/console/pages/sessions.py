@@ -7,7 +7,7 @@ from filelock import BaseFileLock
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPushButton, QTabBar
 
-from ....common.errors import FacespaceError
+from ....common.errors import FacespaceError, explain
 from ....data.columns import KINDS, Kind
 from ....data.recording.registry import Registry, add_event, recover_backups
 from ....data.recording.session import Session
@@ -21,7 +21,7 @@ from ....experiments.visits import sitting
 from ....experiments.visits.course import Course
 from ....protocols.shipped_protocols import one_of_each_task
 from ..job import Job
-from ..widgets import RED, Choice, Listing, ask, box, button, column, confirm, explain, form, plain_label, row
+from ..widgets import RED, Choice, Listing, ask, box, button, column, confirm, form, plain_label, row
 from .overviews import Counterbalancing, DueList
 from .page import Page
 

@@ -11,7 +11,7 @@ from ....protocols.tasks.matching import MatchingProtocol
 from ..detection_design import DetectionDesign
 from ..many_studies import ManyStudies
 from ..observer_model import Observers
-from ..responses import Intent, positions, scale_points
+from ..responses import Intent, evidence_doubt, positions, scale_points
 from .lineups import LineupDesign
 
 MOVED_BY = ("d_prime", "criterion")
@@ -21,7 +21,7 @@ def intend(person: Observers, protocol: MatchingProtocol, plan: list[Row], faces
     same = np.array([[bool(row.get("same")) for row in plan]])
     evidence = person.evidence(positions(plan, "face", faces), same)[0]
     options = [scale_points(protocol.labels) if "same" in row else () for row in plan]
-    return Intent(options, person.confidence(evidence, len(protocol.labels)) - 1, np.exp(-np.abs(evidence)))
+    return Intent(options, person.confidence(evidence, len(protocol.labels)) - 1, evidence_doubt(evidence))
 
 
 class PowerDesign(LineupDesign, DetectionDesign):

@@ -10,14 +10,19 @@ from ....protocols.tasks.recognition import RecognitionProtocol
 from ..detection_design import DetectionDesign
 from ..many_studies import ManyStudies
 from ..observer_model import Observers
-from ..responses import Intent, attended, in_time, positions, scale_points, time_limit, time_limits
+from ..responses import (
+    Intent,
+    attended,
+    evidence_doubt,
+    in_time,
+    positions,
+    scale_points,
+    time_limit,
+    time_limits,
+)
 
 MOVED_BY = ("d_prime", "criterion")
 NEVER_LATE = 4  # SDs of the log of a response time. With as long as that to answer in, power draws no times
-
-
-def evidence_doubt(evidence: np.ndarray) -> np.ndarray:
-    return np.exp(-np.abs(evidence))
 
 
 def intend(person: Observers, protocol: RecognitionProtocol, plan: list[Row], faces: pd.Index) -> Intent:
