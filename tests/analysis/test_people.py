@@ -45,15 +45,20 @@ def test_each_persons_measures_are_those_of_their_trials(lab):
     memory, ratings, tables = lab
     people = tables["people"].set_index("participant")
 
-    def d_prime(trials):
+    def z_rates(trials):
         said = (trials["response"] == "old").groupby([trials["participant"], trials["studied"]])
-        z = ((said.sum() + 0.5) / (said.size() + 1)).unstack().apply(stats.norm.ppf)
-        return z[1] - z[0]
+        return ((said.sum() + 0.5) / (said.size() + 1)).unstack().apply(stats.norm.ppf)
+
+    def d_prime(trials):
+        return z_rates(trials) @ [-1, 1]
 
     own, other = (d_prime(rows) for _, rows in memory.groupby("face_group"))
     liking = ratings.query("question == 'liking'").groupby("participant")["response"].mean()
     assert people["recognition_d_prime"].to_dict() == pytest.approx(d_prime(memory).to_dict())
     assert people["recognition_d_prime_own_less_other"].to_dict() == pytest.approx((own - other).to_dict())
+    assert people["recognition_criterion"].to_dict() == pytest.approx(
+        (-z_rates(memory).mean(axis=1)).to_dict()
+    )
     assert people["liking_mean"].to_dict() == pytest.approx(liking.to_dict())
 
 

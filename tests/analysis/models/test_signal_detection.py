@@ -16,6 +16,7 @@ def test_edge_values():
     """By hand: z(18.5/19) = 1.938, z(7.5/19) = -0.267 and z(35/36) = 1.915."""
     table = signal_detection([18, 18, 3], [0, 0, 15], [0, 7, 6], [18, 11, 12])
     assert list(table["d_prime"][:2]) == approx([3.876, 2.205], abs=5e-4)
+    assert list(table["criterion"][:2]) == approx([0, -(1.938 - 0.267) / 2], abs=1e-3)
     assert list(table["a_prime"][::2]) == approx([1, 0.325])
     assert signal_detection(18, 0, 9, 9, "half-count")["d_prime"][0] == approx(1.915, abs=5e-4)
 
