@@ -261,7 +261,7 @@ SPOILED = {
     ),
     "typicality was answered on different scales": (
         "network_effects",
-        lambda data: setting(data, "rating", "scale_max", 7, "participant == 'typicality A0'"),
+        lambda data: setting(data, "rating", "scale_max", 7, "participant == 'typicality A000'"),
     ),
     "no rating sessions": (
         "network_sliding",

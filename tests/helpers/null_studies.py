@@ -12,7 +12,6 @@ from PIL import Image
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.findings import findings_table
 from facespace.analysis.pipeline import run_stages
-from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.protocols.analysis_options import AnalysisOptions
 from facespace.stimuli.faceset import FaceSet
 
@@ -35,12 +34,6 @@ QUICK = AnalysisOptions.model_validate(
 )
 
 
-def population(rng, faces):
-    table = pd.DataFrame({"group": np.repeat([*"AB"], faces), "average": False})
-    table.index = table["group"] + [f"{n:03}" for n in range(2 * faces)]
-    return LatentFaces.draw(table.rename_axis("face"), study_2004.PARAMETERS, "no-effect", rng)
-
-
 def recognition_trials(latent, rng, people, group):
     faces, slot = latent.faces, np.arange(people)
     halves = np.random.default_rng(latent.seed).permuted(
@@ -52,7 +45,6 @@ def recognition_trials(latent, rng, people, group):
     columns = {"face": faces.index.to_numpy(), "face_group": faces["group"].to_numpy(), "studied": studied}
     columns |= {"response": 1.0 * response, "list": (slot[:, None] % 6).astype(str)}
     columns |= {"block_order": (slot[:, None] // 2 % 2).astype(str)}
-    columns = {name: np.broadcast_to(values, studied.shape) for name, values in columns.items()}
     return study_2004.table(columns, f"R{group}", group).assign(scale_min=1.0, scale_max=6.0)
 
 
@@ -87,7 +79,7 @@ def dataset(trials, responder, rng, **more):
 
 
 def study_of_1994(responder, rng, raters=20, faces=120, images=False):
-    latent = population(rng, faces)
+    latent = study_1994.population({"A": faces, "B": faces}, rng, "no-effect")
     recognition = [recognition_trials(latent, rng, *group) for group in ((26, "A"), (9, "B"))]
     rating = [study_1994.dataset(latent, 0, raters, own=own, rng=rng).trials["rating"] for own in "AB"]
     data = dataset({"recognition": recognition, "rating": rating}, responder, rng)

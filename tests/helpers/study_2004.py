@@ -48,8 +48,9 @@ def naming_trials(population, rng, people=30, group="A"):
 
 
 def table(columns, prefix, group):
-    people, trials = next(iter(columns.values())).shape
-    rows = pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+    """Trials of one observer group, from columns that broadcast to people x trials."""
+    people, trials = shape = np.broadcast_shapes(*map(np.shape, columns.values()))
+    rows = pd.DataFrame({name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()})
     participants = np.repeat([f"{prefix}{n:03}" for n in range(people)], trials)
     return rows.assign(participant=participants, observer_group=group, own_group=group)
 
