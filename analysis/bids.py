@@ -23,6 +23,7 @@ from .screening.tidy import SITE, factors_of, rows_of
 BIDS_VERSION = "1.10.0"
 # BIDS keeps `onset` and `duration` for recordings, and has a name of its own for `rt`.
 RENAMED = {"rt": "response_time", "onset": "face_onset", "duration": "face_duration"}
+_ROW = re.compile(rb'(?:[^"\n]++|"[^"]*+")*+\n')  # a cell in quotes may hold a line end
 
 
 def write_bids(batch: Batch, folder: Path) -> None:
@@ -41,8 +42,7 @@ def write_bids(batch: Batch, folder: Path) -> None:
         table = _trials(batch, statuses, factors)
         files[f"task-{task}_beh.json"] = _json(_dictionary(batch, statuses[0], table.columns, factors))
         names = dict(_file_names(batch, statuses, subjects, task))
-        for session, rows in table.rename(columns=RENAMED).groupby(level="session"):
-            files[names[session]] = _tsv(rows)
+        files |= {names[session]: text for session, text in _by_session(table.rename(columns=RENAMED))}
     replace_output(folder, files)
 
 
@@ -179,6 +179,17 @@ def _description(batch: Batch) -> dict[str, bytes]:
 
 def _tsv(table: pd.DataFrame) -> bytes:
     return table_bytes(table, "\t", "n/a")
+
+
+def _by_session(table: pd.DataFrame) -> Iterator[tuple[Any, bytes]]:
+    """The table is written once and then cut up, since pandas is slow to start on each part.
+
+    >>> [*_by_session(pd.DataFrame({"a": ['x"\\ny', "z", None]}, pd.Index([1, 2, 1], name="session")))]
+    [(1, b'a\\n"x""\\ny"\\nn/a\\n'), (2, b'a\\nz\\n')]
+    """
+    header, *rows = _ROW.findall(_tsv(table))
+    for session, places in table.groupby(level="session").indices.items():
+        yield int(session), header + b"".join(rows[place] for place in places)
 
 
 def _json(content: dict[str, Any]) -> bytes:

@@ -131,7 +131,9 @@ def _trimmed(path: Path, header: list[str], body: Rows) -> Rows:
     width, folded, trimmed = len(header), [fold(name) for name in header], {}
     names = {name.lower() for name in header if any(map(str.isalpha, name))}
     for number, row in body.items():
-        cells = [unescape(cell.strip()) for cell in row] + [""] * (width - len(row))
+        cells = [*map(str.strip, row), *[""] * (width - len(row))]
+        if "'" in "".join(cells):  # seldom, and far quicker to tell for a row than for each cell
+            cells = [*map(unescape, cells)]
         repeated = len(names.intersection(map(str.lower, cells)))
         if repeated and [fold(cell) for cell in cells[:width]] == folded and not any(cells[width:]):
             continue

@@ -66,16 +66,18 @@ class UnusedColumns:
         """Both are indexed by the file's rows. Plain lists are quicker here than pandas."""
         in_row = defaultdict(set)
         for row, *trial in zip(
-            trials.index, trials["participant"].tolist(), trials["kind"].tolist(), strict=True
+            trials.index.tolist(), trials["participant"].tolist(), trials["kind"].tolist(), strict=True
         ):
             in_row[row].add(tuple(trial))
-        rows = [in_row.get(row, ()) for row in table.index]
+        rows = [frozenset(in_row.get(row, ())) for row in table.index.tolist()]
         for name, cells in table.items():
             if fold(str(name)) in self._used:
                 continue
             met = self._met[str(name)]
             filled = [
-                (value, row) for value, row in zip(cells.tolist(), rows, strict=True) if row and value != ""
+                (value, row)
+                for value, row in {*zip(cells.tolist(), rows, strict=True)}
+                if row and value != ""
             ]
             if len({value for value, _ in filled}) > MOST_LEVELS:
                 self._used.add(fold(str(name)))
