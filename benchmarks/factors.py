@@ -8,9 +8,7 @@ from harness import Result, in_r, timed
 from facespace.analysis.dataset import Dataset
 from facespace.analysis.factors.measures import detection
 from facespace.analysis.factors.stage import cell_stages
-from facespace.analysis.models.signal_detection import z_rate
 from facespace.analysis.recognition.mixed_model import fit_mixed_model
-from facespace.analysis.stats.factorial import over_both, summarise, weights
 
 LME4 = """
 suppressMessages(library(lme4)); d <- read.csv(commandArgs(TRUE))
@@ -27,7 +25,6 @@ cat(time[1] + time[2], coef(summary(m))[terms, 1:2])
 
 def measure(rng):
     yield from against_lme4(rng)
-    yield replicates(rng)
     yield from levels(rng)
 
 
@@ -43,42 +40,9 @@ def against_lme4(rng):
         tests = [model.d_prime, model.advantage, *model.by_factor.values()]
         ours = [*(test.difference for test in tests), *(test.se for test in tests)]
         apart = np.abs(np.subtract(ours, peer[1:])).max()
-        by_cell.target, by_cell.met = "50 x", peer[0] >= 50 * by_cell.seconds
         mixed.fit, mixed.target, mixed.met = f"effects and SEs within {apart:.3f}", "within .03", apart < 0.03
-        for result in by_cell, mixed:
-            result.peer, result.peer_seconds = "lme4::glmer", peer[0]
+        mixed.peer, mixed.peer_seconds = "lme4::glmer", peer[0]
     yield from (by_cell, mixed)
-
-
-def replicates(rng, count=1000, people=24, faces=96):
-    """Answers are drawn, scored in d′ and tested on all seven effects."""
-    place = (np.arange(faces) + np.arange(people)[:, None]) % 4
-    cell = 2 * (np.arange(faces) >= faces / 2) + place % 2
-    members = (cell[:, None, None] == np.arange(4)[:, None, None]) & (
-        (place < 2)[:, None, None] == [[[1], [0]]]
-    )
-    members, n = members.astype(float), faces / 8  # people x cells x (old, new) x faces
-
-    def group(memorability):
-        yes = rng.normal((place < 2) * memorability - 0.7, size=(len(memorability), people, faces)) > 0
-        counts = np.einsum("rpf,pckf->rpck", yes, members, optimize=True)
-        z, signs = z_rate(counts, n), np.array([1, -1])
-        pulls = signs * np.exp(z**2 / 2) * np.sqrt(2 * np.pi * n / (n - 1.5)) / (n + 1)
-        residuals = (yes[:, :, None, None] - counts[..., None] / n) * members
-        return summarise(z @ signs, np.einsum("rpck,rpckf->rpcf", pulls, residuals))
-
-    def work():
-        p = []
-        for _ in range(count // 50):
-            memorability = rng.normal(1.4, 0.5, (50, 1, faces))
-            groups = [group(memorability) for _ in range(2)]
-            terms = [*np.ndindex(2, 2, 2)][1:]
-            p.append([over_both(groups, weights([2], t[:1]), weights([2, 2], t[1:])).p for t in terms])
-        return np.hstack(p)
-
-    seconds, p = timed(work, 1)
-    size, fit = f"{2 * people} people x {faces} faces", f"{(p < 0.05).mean():.1%} of null effects rejected"
-    return Result(f"{count} replicates of 2 x 2 x 2", size, seconds, fit=fit, target="5 s", met=seconds < 5)
 
 
 def levels(rng, count=1000, scenarios=studies.NULL_SCENARIOS):

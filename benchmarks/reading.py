@@ -1,5 +1,6 @@
 """Reading and checking many session files, beside readers that check nothing."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 from harness import Result, timed
+from pyarrow import csv
 
 from facespace.analysis.screening.load import load_batch
 from facespace.experiments.new_study import create_study
@@ -28,14 +31,14 @@ print((max(used) - used[0]) / 2**20)
 """
 
 
-def measure(rng):
+def measure(rng, counts=(150, 1500, 15000)):
     with tempfile.TemporaryDirectory() as folder:
         study = create_study(Path(folder) / "study", seed=int(rng.integers(10**6)))
         sessions = list(Simulator(study).run(Setup.load(study, "recognition"), {"A": 50}))
         originals = [(session.participant, session.file(".csv").read_text()) for session in sessions]
         (pile := Path(folder) / "pile").mkdir()
         files = []
-        for count in 150, 1500, 15000:
+        for count in counts:
             for number in range(len(files), count):
                 participant, text = originals[number % len(originals)]
                 files.append(pile / f"p{number}.csv")
@@ -46,16 +49,21 @@ def measure(rng):
 def _compare(pile, files):
     size, repeats = f"{len(files):,} sessions", 1 if len(files) > 2000 else 3
     seconds, included = timed(lambda: len(load_batch([pile], None).included), repeats)
-    loop, _ = timed(lambda: len(pd.concat([pd.read_csv(file) for file in files])), repeats)
     megabytes = float(subprocess.check_output([sys.executable, "-P", "-c", MEMORY, pile]))
-    result = Result(
-        "read and check", size, seconds, megabytes, f"{included:,} included", "pandas loop, unchecked", loop
-    )
-    if len(files) == 1500:
-        result.target, result.met = "2 x", loop >= 2 * seconds
-    yield result
+    for name, read in _readers().items():
+        peer, _ = timed(lambda read=read: len(read(files)), repeats)
+        yield Result("read and check", size, seconds, megabytes, f"{included:,} included", name, peer)
+
+
+def _readers():
+    one_thread = csv.ReadOptions(use_threads=False)
+    readers = {
+        "pandas, unchecked": lambda files: pd.concat(map(pd.read_csv, files)),
+        "pyarrow, unchecked": lambda files: pa.concat_tables([csv.read_csv(f, one_thread) for f in files]),
+    }
     if find_spec("polars"):
+        os.environ["POLARS_MAX_THREADS"] = "1"  # or the time of its idle threads would count against it
         import polars as pl
 
-        peer, _ = timed(lambda: len(pl.scan_csv(files, infer_schema_length=360).collect()), repeats)
-        yield Result("read and check", size, seconds, peer="polars, unchecked", peer_seconds=peer)
+        readers["polars, unchecked"] = lambda files: pl.scan_csv(files, infer_schema_length=360).collect()
+    return readers

@@ -1,6 +1,8 @@
 """Signal detection, ROC fits, the mixed model, and the level of the test over people and faces."""
 
 import tempfile
+from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,7 @@ from facespace.analysis.stats.contrasts import mean_differences, over_people_and
 LME4 = """
 suppressMessages(library(lme4)); d <- read.csv(commandArgs(TRUE))
 time <- system.time(m <- glmer(said_old ~ old * own + (1 + old + old:own || participant) + (1 + old || face),
-    d, binomial("probit"), control = glmerControl(optimizer = "bobyqa")))
+    d, binomial("probit"), control = glmerControl(optimizer = "bobyqa", calc.derivs = FALSE)))
 cat(time[1] + time[2], coef(summary(m))["old:own", 1:2])
 """
 
@@ -34,7 +36,8 @@ cat(time[1] + time[2], coef(summary(m))["old:own", 1:2])
 def measure(rng):
     yield from roc_fits(rng)
     yield from stages(rng)
-    yield from mixed_models(rng)
+    yield from mixed_model(rng, 35, {"gpboost": gpboost, "lme4::glmer": lme4})
+    yield from mixed_model(rng, 350, {"gpboost": gpboost})
     yield from levels(rng)
 
 
@@ -124,23 +127,47 @@ def stages(rng):
     yield Result("recognition report, libraries loaded", "26 + 9 people", seconds)
 
 
-def mixed_models(rng):
-    for people in (35, 350):
-        trials = recognition_data.trials(rng, people, advantage=0.6, person_sd=0.4)
-        seconds, model = timed(lambda trials=trials: fit_mixed_model(trials, "A"), 1)
-        fit = f"advantage {model.advantage.difference:.3f} (SE {model.advantage.se:.3f})"
-        result = Result("probit mixed model", f"{people} people x 240 faces", seconds, fit=fit)
-        if people == 35 and (peer := lme4(trials)):
-            result.peer, result.peer_seconds, result.target = "lme4::glmer", peer[0], "2 x"
-            result.fit += f"; lme4 {peer[1]:.3f} ({peer[2]:.3f})"
-            result.met = peer[0] >= 2 * seconds and abs(peer[1] - model.advantage.difference) < 0.03
-        yield result
-
-
-def lme4(trials):
-    """Seconds, the advantage and its standard error; nothing where R or lme4 is missing."""
+def mixed_model(rng, people, peers):
+    """A peer gives its seconds, the advantage and its standard error, or nothing if it is not installed."""
+    trials = recognition_data.trials(rng, people, advantage=0.6, person_sd=0.4)
+    seconds, test = timed(lambda: fit_mixed_model(trials, "A").advantage, 3)
+    fit = f"advantage {test.difference:.3f} (SE {test.se:.3f})"
+    yield (ours := Result("probit mixed model", f"{people} people x 240 faces", seconds, fit=fit))
     coded = trials.assign(old=trials["studied"] - 0.5, own=(trials["face_group"] == "A") - 0.5)
+    for name, peer in peers.items():
+        if found := peer(coded):
+            met = found[0] >= 2 * seconds and abs(found[1] - test.difference) < 0.03
+            fit = f"advantage {found[1]:.3f} (SE {found[2]:.3f})"
+            yield replace(ours, fit=fit, peer=name, peer_seconds=found[0], target="2 x", met=met)
+
+
+def lme4(coded):
     return in_r(LME4, coded.to_csv)
+
+
+def gpboost(coded):
+    """By default its standard errors are noisy, and its search stops short."""
+    if not find_spec("gpboost"):
+        return None
+    from gpboost import GPModel
+
+    old, own = coded["old"].to_numpy(), coded["own"].to_numpy()
+
+    def fit():
+        model = GPModel(
+            likelihood="bernoulli_probit",
+            group_data=np.column_stack([pd.factorize(coded[unit])[0] for unit in ("participant", "face")]),
+            group_rand_coef_data=np.column_stack([old, old * own, old]),
+            ind_effect_group_rand_coef=[1, 1, 2],
+            matrix_inversion_method="cholesky",
+            num_parallel_threads=1,
+        )
+        fixed = np.column_stack([np.ones(len(old)), old, own, old * own])
+        model.fit(coded["said_old"].to_numpy(float), fixed, {"m_lbfgs": 20})
+        return np.asarray(model.get_coef(std_err=True, format_pandas=False))[:, -1]
+
+    seconds, (estimate, error) = timed(fit, 1)
+    return seconds, estimate, error
 
 
 def levels(rng, studies=4000):

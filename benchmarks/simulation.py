@@ -14,6 +14,7 @@ from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.shipped_protocols import shipped_protocol, shipped_protocols
 from facespace.protocols.simulation_parameters import load_observer
 from facespace.stimuli.faceset import FaceSet
+from facespace.stimuli.manifest import identities
 from facespace.stimuli.synthetic.generate import generate_sets
 
 
@@ -67,7 +68,9 @@ def _sessions(parameters, rng):
     for name in shipped_protocols():
         protocol = shipped_protocol(name)
         population = populations[protocol.stimuli]
-        rows = plan(protocol, population.faces, Assignment(("A", "B"), 1, 0, rng))
+        rows = plan(
+            protocol, identities(population.faces.index, population.faces), Assignment(("A", "B"), 1, 0, rng)
+        )
         answer = partial(population.answer, protocol, rows, "A", rng)
         yield Result(
             f"one person's answers, {name}", f"{len(rows)} trials", timed(answer)[0], peak_megabytes(answer)
