@@ -32,12 +32,14 @@ _STAMPS = {"simulated": "Simulated data", "pilot": "Pilot data"}
 
 
 def write_report(analysis: Analysis, folder: Path) -> None:
-    questions = {question for sample in analysis.batch.samples for question in sample.scales}
-    tables = analysis.tables | {"dictionary": dictionary(analysis.tables, analysis.factors, questions)}
-    written, drawn = side_by_side(
-        [partial(files_beside, tables, {}), partial(_page_and_figures, analysis, tables)]
-    )
+    jobs = [partial(job, analysis, analysis.tables) for job in (_table_files, _page_and_figures)]
+    written, drawn = side_by_side(jobs)
     replace_output(folder, written | drawn)
+
+
+def _table_files(analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
+    questions = {question for sample in analysis.batch.samples for question in sample.scales}
+    return files_beside({**tables, "dictionary": dictionary(tables, analysis.factors, questions)}, {})
 
 
 def _page_and_figures(analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:

@@ -45,7 +45,7 @@ def grid(table: Table) -> Grid:
             Cell(_text(value, name, table.digits), right, bool(bold))
             for value, name, right, bold in zip(row, names, numeric, marks, strict=True)
         ]
-        for row, marks in zip(frame.itertuples(index=False), marked, strict=True)
+        for row, marks in zip(frame.to_numpy(object).tolist(), marked, strict=True)
     ]
     return Grid([*map(Cell, map(_heading, names), numeric)], rows)
 

@@ -1,5 +1,6 @@
 """A figure as files: SVG for the page and for editing, and PDF and PNG for a journal."""
 
+import gc
 import io
 import re
 import warnings
@@ -49,7 +50,10 @@ def pictures(
         figure = plot.figure()
         if stamp:
             figure.supxlabel(stamp, x=0.995, ha="right", size=6.5, color=GREY)
-        return in_formats(figure, formats, dpi)
+        files = in_formats(figure, formats, dpi)
+    del figure
+    gc.collect(0)  # its cycles hold megabytes of pixels, whose memory the next figure can then use
+    return files
 
 
 def in_formats(figure: Figure, formats: Iterable[str], dpi: int) -> dict[str, bytes]:
