@@ -188,8 +188,8 @@ def _by_session(table: pd.DataFrame) -> Iterator[tuple[Any, bytes]]:
     [(1, b'a\\n"x""\\ny"\\nn/a\\n'), (2, b'a\\nz\\n')]
     """
     header, *rows = _ROW.findall(_tsv(table))
-    for session, places in table.groupby(level="session").indices.items():
-        yield int(session), header + b"".join(rows[place] for place in places)
+    for session, places in pd.Series(range(len(table)), table.index).groupby(level="session"):
+        yield session, header + b"".join(rows[place] for place in places.tolist())
 
 
 def _json(content: dict[str, Any]) -> bytes:

@@ -47,7 +47,7 @@ def measure(rng, counts=(150, 1500, 15000)):
 
 
 def _compare(pile, files):
-    size, repeats = f"{len(files):,} sessions", 1 if len(files) > 2000 else 3
+    size, repeats = f"{len(files):,} sessions", max(1, min(9, 4500 // len(files)))
     seconds, included = timed(lambda: len(load_batch([pile], None).included), repeats)
     megabytes = float(subprocess.check_output([sys.executable, "-P", "-c", MEMORY, pile]))
     for name, read in _readers().items():

@@ -69,7 +69,7 @@ class UnusedColumns:
             trials.index.tolist(), trials["participant"].tolist(), trials["kind"].tolist(), strict=True
         ):
             in_row[row].add(tuple(trial))
-        rows = [frozenset(in_row.get(row, ())) for row in table.index.tolist()]
+        rows = [frozenset(in_row[row]) for row in table.index.tolist()]
         for name, cells in table.items():
             if fold(str(name)) in self._used:
                 continue
