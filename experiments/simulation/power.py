@@ -158,12 +158,10 @@ def _batch(
     studies: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    return analyse_batch(design, tests, design.replicate(parameters, studies, rng))
+    return outcomes_of(design, tests, design.replicate(parameters, studies, rng))
 
 
-def analyse_batch(
-    design: Replicator, tests: Sequence[PowerTest], answers: Sequence[np.ndarray]
-) -> np.ndarray:
+def outcomes_of(design: Replicator, tests: Sequence[PowerTest], answers: Sequence[np.ndarray]) -> np.ndarray:
     """Studies x tests x sizes x `outcomes`, from each observer group's answers."""
     found = np.empty((len(answers[0]), len(tests), len(design.sizes), 4))
     for by_cell, score, sign in (False, design.advantage, design.direction), (True, design.by_cell, 1):

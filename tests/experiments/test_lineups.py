@@ -23,7 +23,7 @@ from facespace.common.errors import FacespaceError
 from facespace.experiments import tasks
 from facespace.experiments.session.prepare import Setup
 from facespace.experiments.simulation.latent_faces import LatentFaces
-from facespace.experiments.simulation.power import analyse_batch
+from facespace.experiments.simulation.power import outcomes_of
 from facespace.experiments.steps import Press, Step
 from facespace.experiments.tasks.counterbalancing import Assignment
 from facespace.protocols.shipped_protocols import shipped_protocol
@@ -256,7 +256,7 @@ def test_power_simulates_the_stated_d_primes():
 def test_power_gives_few_lineups_no_more_df_than_the_analysis_does(task, df):
     design, tests = design_of(protocol_of(task, faces_per_cell=8, practice=PRACTICE), [200])
     answers = design.replicate(load_observer(), 10, np.random.default_rng(0))
-    capped = analyse_batch(design, tests[:1], answers)[..., 3]
+    capped = outcomes_of(design, tests[:1], answers)[..., 3]
     weights = [(tests[0].between, tests[0].within)]
     free = outcomes([design.advantage(answers[0], design.own)], weights, by_cell=False)[..., 3]
     assert design.most_df == df and (capped >= free).all() and (capped > free).any()

@@ -21,7 +21,7 @@ from facespace.common.errors import FacespaceError
 from facespace.experiments.simulation.latent_faces import LatentFaces
 from facespace.experiments.simulation.many_studies import ManyStudies
 from facespace.experiments.simulation.observer_model import Levels
-from facespace.experiments.simulation.power import analyse_batch, simulate_power
+from facespace.experiments.simulation.power import outcomes_of, simulate_power
 from facespace.protocols.simulation_parameters import load_observer
 
 FACTORS = f"within: {WITHIN}\nbetween: {BETWEEN}"
@@ -46,7 +46,7 @@ def test_recognition_in_one_observer_group_and_in_two(scenario, points):
         trials = null_recognition.trials(truth, rng, ratings=points > 2)
         ratings = trials["response"] if points > 2 else 2 - trials["said_old"]
         design.signals = trials["studied"].to_numpy().reshape(2, 20, -1)[0]
-        one, crossover, interaction = analyse_batch(design, tests, ratings.to_numpy().reshape(2, 1, 20, -1))[
+        one, crossover, interaction = outcomes_of(design, tests, ratings.to_numpy().reshape(2, 1, 20, -1))[
             0, :, 0
         ]
         first, second = comparisons = compare(trials)[0]
@@ -65,7 +65,7 @@ def test_naming_and_similarity_at_each_sample_size(name, changes):
     design, tests = design_of(protocol_with(name, faces_per_group=6, **changes), [4, 10])
     (answers,) = design.replicate(load_observer(), 3, np.random.default_rng(1))
     faces = len(design.faces)
-    for study, found in zip(answers, analyse_batch(design, tests, [answers]), strict=True):
+    for study, found in zip(answers, outcomes_of(design, tests, [answers]), strict=True):
         for size, outcome in zip(design.sizes, found[0], strict=True):
             if name == "naming":
                 counts = np.zeros((size, faces, faces))
@@ -97,7 +97,7 @@ def test_each_effect_of_the_factors(name, changes):
     design, tests = design_of(protocol_with(name, **changes), [8, 16])
     tests, who = [test for test in tests if test.factors], design.who
     answers = design.replicate(observer_with(effects), 2, np.random.default_rng(2))
-    found = analyse_batch(design, tests, answers)[1]
+    found = outcomes_of(design, tests, answers)[1]
     assert (found[..., 3] < 0.05).any()
 
     person, trial = np.nonzero(design.asked)
