@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from ..models.sensitivity import Statistic, d_a, fitted_area
 from ..models.signal_detection import Correction, z_rate
-from ..recognition.answers import FEWEST_TRIALS, OLD_SD, scale_points
+from ..recognition.answers import FEWEST_TRIALS, USUAL_OLD_SD, WIDE_OLD_SD, scale_points
 from .cells import Cells, Scored, Transform, means, of_counts, transformed
 
 ScoreFunction = Callable[[Cells], Scored]
@@ -79,8 +79,8 @@ def detection(trials: pd.DataFrame, correction: Correction = "log-linear") -> Me
         checks = {"pooled_d_a": (_fitted_d_a, points)}
         choice = "dₐ from a line fitted to each cell's pooled z-ROC"
     else:
-        checks = {"pooled_d_prime": (d_prime, 2), "pooled_d_a": (partial(d_prime, old_sd=OLD_SD), 2)}
-        choice = f"pooled d′, with old items both 1 and {OLD_SD} times as variable as new ones,"
+        checks = {"pooled_d_prime": (d_prime, 2), "pooled_d_a": (partial(d_prime, old_sd=WIDE_OLD_SD), 2)}
+        choice = f"pooled d′, with old items both 1 and {WIDE_OLD_SD} times as variable as new ones,"
     scores = [Score("d_prime", partial(_of_answers, d_prime, 2))]
     scores += [Score(name, partial(_of_answers, *check, pooled=True)) for name, check in checks.items()]
     choice = f"An effect on d′ was claimed only where {choice} showed it too"
@@ -108,7 +108,9 @@ def _fitted_d_a(counts: np.ndarray) -> np.ndarray:
     if np.isfinite(fitted).all():
         return fitted
     old = (1 + np.sign(np.linspace(1, -1, counts.shape[-1]).round(9))) / 2
-    return np.where(np.isfinite(fitted), fitted, d_a(counts @ np.array([old, 1 - old]).T, old_sd=OLD_SD))
+    return np.where(
+        np.isfinite(fitted), fitted, d_a(counts @ np.array([old, 1 - old]).T, old_sd=USUAL_OLD_SD)
+    )
 
 
 def _criterion(counts: np.ndarray, correction: Correction) -> np.ndarray:

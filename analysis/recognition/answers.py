@@ -18,7 +18,8 @@ FACE = ["face_group", "face"]
 
 AREA, FITTED_AREA = "roc_area", "fitted_roc_area"
 D_PRIME, POOLED_D_PRIME, POOLED_D_A = "d_prime", "pooled_d_prime", "pooled_d_a"
-OLD_SD = 1.25  # the usual spread of old faces' evidence, where that of new faces is 1
+# The spread of old faces' evidence, where new faces' is 1. What holds at 1 and the wide one holds between.
+USUAL_OLD_SD, WIDE_OLD_SD = 1.25, 1.5
 FEWEST_TRIALS = 5  # in a cell, for a person's own d'
 MOST_UNANSWERED = 0.02  # of a face group's trials; more could pass for a difference in memory
 
@@ -84,7 +85,7 @@ class Answers:
             means, effects = self._kept[score]
         else:
             by_rates = partial(d_a, correction=self.correction)
-            statistics = {FITTED_AREA: fitted_area, POOLED_D_A: partial(by_rates, old_sd=OLD_SD)}
+            statistics = {FITTED_AREA: fitted_area, POOLED_D_A: partial(by_rates, old_sd=WIDE_OLD_SD)}
             means, effects = pooled(statistics.get(score.measure, by_rates), tally)
         return Measured(means, self._by_face(effects))
 

@@ -7,10 +7,10 @@ from ..group_interaction import Side, crossover_finding, interaction_finding
 from ..stats.basic import TTest
 from ..stats.contrasts import PEOPLE, Contrast
 from ..wording import apa, bounded, interval, label, number, observers_named
-from .answers import AREA, OLD_SD, POOLED_D_PRIME, Score
+from .answers import AREA, POOLED_D_PRIME, WIDE_OLD_SD, Score
 from .comparisons import Comparison, Interaction
 
-_IF_UNEQUAL = f"if old faces vary {OLD_SD} times as much as new ones, as is usual"
+_IF_UNEQUAL = f"if old faces vary {WIDE_OLD_SD} times as much as new ones, as they may"
 
 
 def advantage_finding(c: Comparison) -> Finding:

@@ -18,9 +18,10 @@ from .answers import (
     FEWEST_TRIALS,
     GROUPS,
     MOST_UNANSWERED,
-    OLD_SD,
     POOLED_D_A,
     POOLED_D_PRIME,
+    USUAL_OLD_SD,
+    WIDE_OLD_SD,
     Score,
     answer_grid,
     sharing_new_faces,
@@ -171,7 +172,8 @@ def _choices(c: Comparison) -> Iterator[str]:
     if c.unequal_variance:
         yield (
             "Where C differed between the face groups, a result in d′ also had to hold with old faces "
-            f"{OLD_SD} times as variable as new ones (Ratcliff et al., 1992)."
+            f"{WIDE_OLD_SD} times as variable as new ones, where about {USUAL_OLD_SD} is usual (Ratcliff et "
+            "al., 1992)."
         )
     if any(score.guessing for score in c.scored):
         yield (

@@ -73,8 +73,12 @@ def test_bias_is_a_finding_of_its_own(rng, laxer, sentence):
     assert sentence in finding.text and finding.verdict == ("supported" if laxer else "not shown")
 
 
-def test_without_ratings_the_finding_says_when_d_prime_cannot_tell(rng):
-    findings = claims(Truth(people=(100, 100), faces=(400, 400), laxer=0.8), rng, ratings=False)
+@pytest.mark.parametrize("old_sd", [1.25, 1.4])
+def test_without_ratings_the_finding_says_when_d_prime_cannot_tell(rng, old_sd):
+    """Differences among faces and people widen old faces' evidence further, to about 1.34 and 1.46."""
+    findings = claims(
+        Truth(people=(100, 100), faces=(400, 400), laxer=0.8, old_sd=old_sd), rng, ratings=False
+    )
     for name in ("own_group_advantage", "group_interaction"):
         assert findings[name].verdict == "no basis" and "d′ cannot tell" in findings[name].text
     assert findings["crossover"].verdict == "no basis"
