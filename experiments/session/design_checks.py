@@ -43,7 +43,7 @@ def design_cautions(name: str, protocol: Protocol, plan: list[Row], faces: FaceS
     if protocol.within and len(scored) < FEW_TRIALS * len(cells):
         yield (
             f"In {name}, each person has only {len(scored) // len(cells)} scored trials in each cell of face "
-            "group and levels. Use more faces or fewer levels, and see 'facespace power'."
+            "group and levels. Use more faces or fewer levels, and find the study's power."
         )
     if any(_hides_keys(settings) for settings in protocol.in_every_cell()):
         yield (

@@ -38,7 +38,10 @@ class Outcome:
     def __str__(self) -> str:
         session = self.session
         who = f"{session.participant}'s {session.protocol} session"
-        stopped = f"{who} stopped early. The trials so far are saved, and it can be resumed (--resume)."
+        stopped = (
+            f"{who} stopped early. The trials so far are saved, and it can be resumed, with --resume or the "
+            "console's Resume."
+        )
         words = {
             "end": f"{who} is finished. The trials are in {session.file('.csv')}",
             "waiting": f"{who} waits for its test.",
@@ -205,7 +208,9 @@ def run_session(
     except KeyboardInterrupt:
         ending = "quit"
     except FacespaceError as error:
-        raise FacespaceError(f"{error} Then resume {session.participant}'s session (--resume).") from error
+        raise FacespaceError(
+            f"{error} Then resume {session.participant}'s session, with --resume or the console's Resume."
+        ) from error
     finally:
         kept_locally = writer.close()
     return Outcome(session, ending, kept_locally)

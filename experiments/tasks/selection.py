@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...common.errors import FacespaceError, listing
+from ...common.errors import FacespaceError, joined, listing
 from ...common.seeds import stream
 from ...protocols.factors import cells as cells_of
 from ...protocols.tasks.base import GroupedProtocol, Protocol
@@ -118,12 +118,12 @@ def _select(
     _check_balance(protocol, key, count, parts, most)
     if odd := [f"{len(cell)} in '{name}'" for name, cell in used.items() if len(cell) != count]:
         step = max(parts * len(cells_of(protocol.within)), 1)
-        lower = f"Lower {key} to {most - most % step}" if most >= step else f"Lower {key}"
+        mends = [f"change {key}"] if listed else [f"lower {key} to {most - most % step}"] * (most >= step)
+        mend = joined([*mends, "add faces", "change sexes"], "or").capitalize()
         source = "faces lists" if listed else f"'{protocol.stimuli}' has only"
         raise FacespaceError(
             f"{key} is {count}, but {source} {listing(odd)}.{_left_out(protocol, assignment)} "
-            f"{f'Change {key}' if listed else lower}, add faces, "
-            f"or change sexes. The set's groups are {listing(dict.fromkeys(group.values()))}, "
+            f"{mend}. The set's groups are {listing(dict.fromkeys(group.values()))}, "
             "and face_groups in study.yaml says which are used."
         )
     if unused := sorted(listed - taken):

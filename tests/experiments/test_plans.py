@@ -190,6 +190,8 @@ def test_practice_comes_first_on_faces_not_used_later(name):
 def test_too_few_faces_are_named_with_the_mend():
     with pytest.raises(FacespaceError, match=r"faces_per_cell is 80.*70 in 'A female'.*Lower faces_per_cell"):
         plan("recognition", 1, faces_per_cell=80)
+    with pytest.raises(FacespaceError, match=r"only 0 in 'A other'.*\. Add faces or change sexes\."):
+        plan("recognition", 1, sexes=["other"])
     with pytest.raises(FacespaceError, match="48 names for 62 faces"):
         plan("naming", 1, faces_per_group=30)
 
