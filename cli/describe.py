@@ -58,5 +58,5 @@ def _planned(setup: "Setup") -> "Planned":
         faces.generated,
         setup.conditions,
     )
-    screens = storyboard(next(setup.example_scripts()), protocol.within, faces, display)
+    screens = storyboard(setup.example_scripts[0], protocol.within, faces, display)
     return Planned(procedure, setup.summary(), screens, texts_read(setup.example_steps()))

@@ -191,15 +191,12 @@ class Setup:
                 f"{image_format.average_of}. Prepare the set with 'average_of: {shown}' in a --format file."
             )
 
-    def example_scripts(self) -> Iterator[list[Step]]:
-        return iter(self._own_scripts)
-
     def example_steps(self, protocol: Protocol | None = None) -> list[Step]:
         """Steps of every kind that anyone may meet. `protocol` may differ from ours in its presentation."""
-        return [*chain(*(self._scripts(protocol) if protocol else self._own_scripts))]
+        return [*chain(*(self._scripts(protocol) if protocol else self.example_scripts))]
 
     @cached_property
-    def _own_scripts(self) -> list[list[Step]]:
+    def example_scripts(self) -> list[list[Step]]:
         return self._scripts(self.protocol)
 
     def _scripts(self, protocol: Protocol) -> list[list[Step]]:
@@ -214,7 +211,7 @@ class Setup:
             if len(phases) > 1
             else ""
         )
-        seconds = max(map(tasks.expected_seconds, self._own_scripts))
+        seconds = max(map(tasks.expected_seconds, self.example_scripts))
         return f"{len(self.example_plan)} trials{parts}, {about(seconds)}"
 
     def _check_present(self, shown: set[tuple[str, str]]) -> None:

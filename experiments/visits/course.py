@@ -74,7 +74,7 @@ class Course:
 
     def _seconds(self, part: Part) -> float:
         setup = self.setups[part.protocol]
-        steps = max(setup.example_scripts(), key=expected_seconds)
+        steps = max(setup.example_scripts, key=expected_seconds)
         learning = before_test(steps, setup.protocol)
         test = [step for step in steps[len(learning) :] if not isinstance(step, Countdown)]
         return expected_seconds({STUDY: learning, TEST: test}.get(part.half, steps))

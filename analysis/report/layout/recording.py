@@ -135,7 +135,7 @@ def _text(place: tuple[float, float], text: tuple, renderer: Any, gc: Any, scale
 
 def _image(corner: tuple[float, float], pixels: np.ndarray, renderer: Any, gc: Any, scale: Affine2D) -> None:
     x, y = scale.transform(corner)
-    if hasattr(renderer, "writer"):
+    if hasattr(renderer, "writer"):  # SVG's, which comes wrapped, so its type does not tell
         _embed(renderer, x, y, pixels)
     else:
         renderer.draw_image(gc, x, y, pixels)
